@@ -1,25 +1,23 @@
 import { randomUUID } from "node:crypto";
 import type { BatchResult } from "../protocol/batch.js";
 import type { CacheTicket, SharedPrefix } from "../protocol/permit.js";
-import type { ApiMode, RateLimits, Target } from "../protocol/route.js";
-import { anthropic } from "./anthropic.js";
+import type { RateLimits, Target } from "../protocol/route.js";
 import { bodyText, forgetEncoding } from "./body.js";
 import { withCacheKey } from "./cache-marks.js";
-import { chatCompletions } from "./chat-completions.js";
 import { type Connection, closeIdleConnections, newConnection, takeConnection } from "./connections.js";
 import { effortQuirks } from "./effort.js";
 import { Exchange, type RequestState, readWhole } from "./exchange.js";
 import { type Failure, httpFailure } from "./failures.js";
 import { Formats } from "./format.js";
-import { limitsOf } from "./headers.js";
+import { limitsOf, lowerCased } from "./headers.js";
 import type { Draft } from "./reader.js";
 import { TELLING_CHARS } from "./refusals.js";
 import { dropRefusedState } from "./replay.js";
-import { responses } from "./responses.js";
 import { cacheRulesOf, sharedPrefixOf } from "./shared-prefix.js";
 import { blameOf, NO_IMAGES, resultShower, resultsWithImages, surplusChars, withhold } from "./tool-images.js";
 import { ALL_VENDORS, vendorOf } from "./vendors/index.js";
 import type { Body, Encode, Format, Message, OnProgress, Prefix, Quirks, Wire } from "./wire.js";
+import { WIRES } from "./wires.js";
 
 /** What one request may use. */
 export interface Allowance {
@@ -59,12 +57,6 @@ export interface ModelRequest {
 const learned = new Map<string, Quirks>();
 const MAX_LEARNED_MODELS = 1_000;
 const NO_QUIRKS: Quirks = new Set();
-
-export const WIRES: Record<ApiMode, Wire> = {
-  chat_completions: chatCompletions,
-  codex_responses: responses,
-  anthropic_messages: anthropic,
-};
 
 /** A connection that had lain idle this long, and breaks within as long again, was being closed by the server. */
 const STALE_MS = 1_000;
@@ -276,10 +268,6 @@ export class Model {
     this.#remember(cure);
     return true;
   }
-}
-
-export function lowerCased(headers: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 }
 
 /** The advice comes first, so that cutting a long message keeps it. */

@@ -2,7 +2,6 @@ import { Readable } from "node:stream";
 import { StringDecoder } from "node:string_decoder";
 import { isObject, type JsonObject, parseJson } from "../../protocol/json.js";
 import { excerpt } from "../../protocol/text.js";
-import { newConnection } from "../connections.js";
 import { type Failure, httpFailure, networkFailure, notAModelApi } from "../failures.js";
 
 /** For the headers, once the request has been sent, and between two pieces of the body. */
@@ -93,6 +92,8 @@ export class Client {
     framing = { isKnown: true },
   ): AsyncGenerator<string> {
     const { origin, search } = this.#url;
+    // Loaded here, as the host thread has no other use for an HTTP client, and loading one slows every start.
+    const { newConnection } = await import("../connections.js");
     const { client } = newConnection(origin);
     const upload = given && isUpload(given) ? given : undefined;
     const headers = {

@@ -1,5 +1,6 @@
 import type { Deployment } from "../../protocol/route.js";
-import { lowerCased, WIRES } from "../model.js";
+import { lowerCased } from "../headers.js";
+import { WIRES } from "../wires.js";
 import { anthropicBatches } from "./anthropic.js";
 import type { BatchApi } from "./api.js";
 import { Client } from "./client.js";
