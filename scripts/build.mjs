@@ -1,5 +1,5 @@
 // @ts-check
-// Compiles src/ to dist/ and bundles the page's script, installing the dependencies first on a fresh clone.
+// Compiles src/ to dist/ and bundles it and the page's script, installing the dependencies first on a fresh clone.
 import { execSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 
@@ -11,6 +11,8 @@ try {
 } catch {
   process.exit(1);
 }
+const { bundle } = await import("./bundle.mjs");
+bundle(process.cwd());
 const { buildSync } = await import("esbuild");
 buildSync({
   entryPoints: ["src/apps/web/browser/main.ts"],
@@ -22,4 +24,4 @@ buildSync({
 });
 // The command keeps this path, as links to it and MCP hosts' settings outlive an upgrade.
 mkdirSync("dist/cli", { recursive: true });
-writeFileSync("dist/cli/main.js", '#!/usr/bin/env node\nimport "../apps/cli/main.js";\n', { mode: 0o755 });
+writeFileSync("dist/cli/main.js", '#!/usr/bin/env node\nimport "../bundle/cli.js";\n', { mode: 0o755 });

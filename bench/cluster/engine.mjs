@@ -2,7 +2,7 @@
 // The coordinator, alone in a process so that the CPU is its own. Sends "ready". Each message is a number of tasks, which
 // it runs in one waiting call, and answers with an Outcome.
 import { on } from "node:events";
-import { createEngine } from "../../dist/index.js";
+import { createEngine } from "retinue";
 import { expectedAnswer, goalOf } from "../shared/workload.mjs";
 
 /**

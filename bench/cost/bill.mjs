@@ -4,7 +4,7 @@
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
-import { createEngine } from "../../dist/index.js";
+import { createEngine } from "retinue";
 import { startSimulator } from "../../dist/simulator/index.js";
 import { printTable } from "../shared/report.mjs";
 import { onStage } from "../shared/stage.mjs";

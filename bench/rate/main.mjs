@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createEngine } from "../../dist/index.js";
+import { createEngine } from "retinue";
 import { startSimulator } from "../../dist/simulator/index.js";
 import { Limit, limited } from "../../dist/simulator/limits.js";
 import { requireNginx, startNginx } from "./nginx.mjs";

@@ -1,6 +1,6 @@
 // @ts-check
 // One run of the benchmark's children with reuse, in a process of its own. Sends what it used.
-import { createEngine } from "../../dist/index.js";
+import { createEngine } from "retinue";
 import { expectedAnswer, goalOf, MODEL } from "../shared/workload.mjs";
 
 process.on("disconnect", () => process.exit());

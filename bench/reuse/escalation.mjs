@@ -1,6 +1,6 @@
 // @ts-check
 // What a batch costs, and how much of it passes a check, on a cheap model, a strong one, and the two together.
-import { createEngine } from "../../dist/index.js";
+import { createEngine } from "retinue";
 import { startSimulator } from "../../dist/simulator/index.js";
 import { printTable } from "../shared/report.mjs";
 import { onStage } from "../shared/stage.mjs";

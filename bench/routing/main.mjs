@@ -5,8 +5,8 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
+import { createEngine } from "retinue";
 import { loadConfig } from "../../dist/config/config.js";
-import { createEngine } from "../../dist/index.js";
 import { loadPlugins } from "../../dist/routing/plugins/load.js";
 import { startSimulator } from "../../dist/simulator/index.js";
 

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { program } from "commander";
-import { createEngine } from "../../dist/index.js";
+import { createEngine } from "retinue";
 import { median, printTable, printVerdicts, runCases, wholeNumber } from "../shared/report.mjs";
 import { onStage } from "../shared/stage.mjs";
 import { MODEL } from "../shared/workload.mjs";

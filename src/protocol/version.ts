@@ -1,3 +1,4 @@
 import { createRequire } from "node:module";
+import { packageFile } from "./package-files.js";
 
-export const { version: VERSION }: { version: string } = createRequire(import.meta.url)("../../package.json");
+export const { version: VERSION }: { version: string } = createRequire(import.meta.url)(packageFile("package.json"));

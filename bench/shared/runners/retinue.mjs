@@ -1,5 +1,5 @@
 // @ts-check
-import { createEngine } from "../../../dist/index.js";
+import { createEngine } from "retinue";
 import { MODEL } from "../workload.mjs";
 import { workloadOf } from "../workloads.mjs";
 

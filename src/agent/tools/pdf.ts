@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import pLimit from "p-limit";
 import { Piscina } from "piscina";
 import { messageOf } from "../../protocol/errors.js";
+import { packageFile } from "../../protocol/package-files.js";
 import { plural } from "../../protocol/text.js";
 import type { PdfJob, PdfText } from "./pdf-thread.js";
 import { MAX_KEY_CHARS } from "./text-file.js";
@@ -14,8 +15,7 @@ const MAX_MS = 30_000;
 const MAX_HEAP_MB = 512;
 const MAX_THREADS = 2;
 const IDLE_MS = 5_000;
-/** Threads run the compiled code, from the source tree too. */
-const THREAD_FILE = new URL("../../../dist/agent/tools/pdf-thread.js", import.meta.url).href;
+const THREAD_FILE = packageFile("dist/agent/tools/pdf-thread.js");
 
 const pool = new Piscina<PdfJob, PdfText>({
   filename: THREAD_FILE,

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import type { Dispatch } from "../../protocol/entry.js";
 import { DelegationError, messageOf, type Problem, RetinueError } from "../../protocol/errors.js";
+import { packageFile } from "../../protocol/package-files.js";
 import type { CallFiles } from "../../store/records.js";
 import type { FileTasks } from "../../tasks/files/input.js";
 import type { EngineFlags, ReportFlags } from "./grammar/flags.js";
@@ -30,7 +30,7 @@ export type JobNews =
 
 /** Hands the job to a process that outlives this one, and prints its payload once the tasks are stored. */
 export async function detach(job: Job): Promise<void> {
-  const script = fileURLToPath(new URL("./detached.js", import.meta.url));
+  const script = packageFile("dist/apps/cli/detached.js");
   const spool = "tasks" in job.work ? job.work.tasks.descriptor : undefined;
   const child = spawn(process.execPath, [...process.execArgv, script], {
     detached: true,

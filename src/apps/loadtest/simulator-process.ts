@@ -1,10 +1,9 @@
 import { fork } from "node:child_process";
-import { fileURLToPath } from "node:url";
 import { RetinueError } from "../../protocol/errors.js";
+import { packageFile } from "../../protocol/package-files.js";
 import type { Behaviour } from "../../simulator/behaviour.js";
 
-/** Finds the built file from `src/apps/loadtest` as well as from `dist/apps/loadtest`. */
-const MAIN_FILE = fileURLToPath(new URL("../../../dist/apps/loadtest/simulator-main.js", import.meta.url));
+const MAIN_FILE = packageFile("dist/apps/loadtest/simulator-main.js");
 
 export type SimulatorProcess = Awaited<ReturnType<typeof forkSimulator>>;
 

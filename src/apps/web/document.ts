@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { packageFile } from "../../protocol/package-files.js";
 import { html, Markup } from "../charts/markup.js";
 import { STYLE } from "../charts/style.js";
 import type { Snapshot } from "./shapes.js";
@@ -11,7 +12,7 @@ import { PAGE_STYLE } from "./style.js";
  */
 export function documentOf(snapshot?: Snapshot): { text: string; policy: string } {
   // The build bundles browser/ into this file.
-  const script = readFileSync(new URL("../../../dist/apps/web/browser.js", import.meta.url), "utf8");
+  const script = readFileSync(packageFile("dist/apps/web/browser.js"), "utf8");
   const style = `${STYLE}${PAGE_STYLE}`;
   const hash = (text: string): string => `'sha256-${createHash("sha256").update(text).digest("base64")}'`;
   const policy = [

@@ -3,11 +3,11 @@ import { fileURLToPath } from "node:url";
 import { inspect } from "node:util";
 import { messageOf, RetinueError } from "../../protocol/errors.js";
 import { MAX_JSON_DEPTH } from "../../protocol/json.js";
+import { CODE_FOLDER } from "../../protocol/package-files.js";
 import { excerpt } from "../../protocol/text.js";
 
 const MAX_JSON_CHARS = 64_000_000;
 const MAX_MESSAGE_CHARS = 2_000;
-const OWN_FOLDER = fileURLToPath(new URL("../../", import.meta.url));
 /** A frame of a stack, or the line that Node puts above the stack of an error in a module's text. */
 const PLACE = /^(?:\s+at (?:.*? \(|async )?)?((?:file:\/\/|\/|\w:\\).*?):(\d+)(?::\d+\)?)?$/gm;
 
@@ -19,7 +19,7 @@ export function placeIn(stack: string, script: string | undefined): string | und
   }));
   const place =
     places.find(({ file }) => file === script) ??
-    places.find(({ file }) => !file.startsWith(OWN_FOLDER) && !/[\\/]node_modules[\\/]/.test(file));
+    places.find(({ file }) => !file.startsWith(CODE_FOLDER) && !/[\\/]node_modules[\\/]/.test(file));
   return place && `${place.file}:${place.line}`;
 }
 

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
-import { fileURLToPath } from "node:url";
 import { Piscina } from "piscina";
 import type { ChildCommand, ChildJob, ChildReport, ChildSetup, Executor } from "../../protocol/child.js";
+import { packageFile } from "../../protocol/package-files.js";
 import type { Secrets } from "../../protocol/secrets.js";
 import { type Run, ThreadChannel } from "./channel.js";
 
@@ -15,8 +15,7 @@ const QUARANTINE_THREADS = 4;
 /** How often a child may kill a thread that it had to itself. */
 const MAX_LONE_DEATHS = 2;
 
-/** Threads run built JavaScript. This finds it from `src/workers` as well as from `dist/workers`. */
-const THREAD_FILE = fileURLToPath(new URL("../../../dist/workers/threads/thread.js", import.meta.url));
+const THREAD_FILE = packageFile("dist/bundle/thread.js");
 
 /** Children that are suspected together, and share a thread with nobody else. */
 interface Cohort {

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { startVitest } from "vitest/node";
+import { bundle } from "../../../scripts/bundle.mjs";
 import { OMISSIONS } from "./omissions.mjs";
 
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
@@ -36,6 +37,7 @@ async function isCaught(name) {
   const code = readFileSync(path, "utf8");
   if (!code.includes(text)) throw new Error(`dist/${file} no longer has: ${text}`);
   writeFileSync(path, code.replace(text, substitute));
+  bundle(copy);
   const [failure = "nothing was stale"] = await failuresOf([edit]);
   writeFileSync(path, code);
   const caught = failure.startsWith(`a stale answer after: ${edit}`);

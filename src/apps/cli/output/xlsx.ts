@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
+import { packageFile } from "../../../protocol/package-files.js";
 import { plural } from "../../../protocol/text.js";
 import { note } from "../output.js";
 import { columnsOf, type Results, textOf } from "./columns.js";
@@ -14,7 +14,7 @@ const MAX_DIGITS = 15;
 /** What XML can't hold or would change, and text that reads as the escape for those. */
 const NEEDS_ESCAPE = /[^\P{Cc}\t\n]|[\uFFFD-\uFFFF\uFDD0-\uFDEF]|_(?=x[\dA-Fa-f]{4}_)/gu;
 
-const WRITER = fileURLToPath(new URL("./xlsx-writer.js", import.meta.url));
+const WRITER = packageFile("dist/apps/cli/output/xlsx-writer.js");
 
 /** A workbook of one sheet. Text is stored as text, so that none of it is a formula. */
 export function* xlsxBytes(results: Results): Generator<Uint8Array> {

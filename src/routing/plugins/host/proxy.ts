@@ -1,6 +1,6 @@
-import { fileURLToPath } from "node:url";
 import type { Config } from "../../../config/config.js";
 import { type JsonObject, listOf, objectOf, textOf } from "../../../protocol/json.js";
+import { packageFile } from "../../../protocol/package-files.js";
 import type { FoundPlugin } from "../discover.js";
 import type { Registered } from "../local.js";
 import { readChoice } from "../pickers.js";
@@ -8,9 +8,8 @@ import type { Backend, Description, PluginCommand, PluginServices } from "../plu
 import type { Launch } from "./process.js";
 import { Supervisor } from "./supervisor.js";
 
-/** Found from `src` as well as from `dist`. */
-const NODE_HOST = fileURLToPath(new URL("../../../../dist/routing/plugins/host/main.js", import.meta.url));
-const PYTHON_HOST = fileURLToPath(new URL("../../../../python/host.py", import.meta.url));
+const NODE_HOST = packageFile("dist/routing/plugins/host/main.js");
+const PYTHON_HOST = packageFile("python/host.py");
 const MAX_WARNINGS = 100;
 
 export interface HostOptions {
