@@ -1,5 +1,5 @@
 import type { Clock } from "../protocol/clock.js";
-import { HELD, heldWarning, isHeld } from "../store/failures.js";
+import { HELD, heldWarning, isHeld, type StoreError } from "../store/failures.js";
 import type { Write } from "../store/records.js";
 import type { Store } from "../store/store.js";
 import type { OrchestratorMessage } from "./messages.js";
@@ -91,7 +91,7 @@ export class Recorder extends Actor<RecorderMessage> {
     this.#held = null;
   }
 
-  #wait(error: unknown): void {
+  #wait(error: StoreError): void {
     const { clock, scheduler, warn } = this.#parts;
     const now = clock.now();
     if (!this.#held) scheduler.send({ type: "pause", paused: true });
@@ -99,7 +99,7 @@ export class Recorder extends Actor<RecorderMessage> {
     const { since, warned } = this.#held;
     if (!warned && now - since >= HELD.warnAfterMs) {
       this.#held.warned = true;
-      warn("store_held", heldWarning(since));
+      warn("store_held", heldWarning(error.path, since));
     }
     this.#fail(error, (sender) => now - Math.max(since, this.#stoppedAt.get(sender) ?? now) >= STOP_GRACE_MS);
     this.#dueAt = now + HELD.retryMs;

@@ -6,11 +6,19 @@ import { parseId, subagentId } from "../protocol/ids.js";
 import type { Secrets } from "../protocol/secrets.js";
 import { type Order, POLL_MS } from "../store/owners.js";
 import type { Store } from "../store/store.js";
+import type { Events } from "./events.js";
 import type { LiveDelegation } from "./live.js";
 import { WaitMarks } from "./wait-marks.js";
 
 /** A delegation, a unit or a child. */
 export type Target = ReturnType<typeof parseId> & { id: string };
+
+interface Parts {
+  store: Store;
+  clock: Clock;
+  secrets: Secrets;
+  events: Events;
+}
 
 export interface UnfinishedChild {
   subagent_id: string;
@@ -24,10 +32,10 @@ export class LiveCalls {
   readonly changes = new Notifier();
   readonly waits = new WaitMarks((delegation) => this.runs(delegation));
   readonly #here: ReadonlyMap<string, LiveDelegation>;
-  readonly #parts: { store: Store; clock: Clock; secrets: Secrets };
+  readonly #parts: Parts;
 
   /** `here` holds this engine's calls by id. Whoever starts them keeps it up to date. */
-  constructor(here: ReadonlyMap<string, LiveDelegation>, parts: { store: Store; clock: Clock; secrets: Secrets }) {
+  constructor(here: ReadonlyMap<string, LiveDelegation>, parts: Parts) {
     this.#here = here;
     this.#parts = parts;
   }
@@ -98,7 +106,7 @@ export class LiveCalls {
 
   /** Whether the engine that runs the delegation carried the order out. */
   async order(order: Order): Promise<boolean> {
-    const { store, secrets } = this.#parts;
+    const { store, secrets, events } = this.#parts;
     const { delegation } = parseId(order.id);
     if (this.#here.has(delegation)) {
       // A listener may be the caller, and the actors answer only once their mailbox has told all its listeners.
@@ -107,7 +115,8 @@ export class LiveCalls {
     }
     const owner = store.owners.of(delegation);
     if (owner === null || owner === store.owners.locks.own) return false;
-    return store.owners.send(owner, secrets.stringify(order), () => this.changed().then(() => store.isOpen));
+    const pause = (): Promise<boolean> => this.changed().then(() => store.isOpen);
+    return store.owners.send(owner, secrets.stringify(order), pause, (message) => events.warn("store_held", message));
   }
 
   /** Carries out an order for a call of this engine, and says whether it could. */

@@ -6,6 +6,7 @@ import Libsql from "libsql";
 import { codeOf, RetinueError } from "../protocol/errors.js";
 import { listOf } from "../protocol/json.js";
 import { explain, HELD, heldWarning, isHeld, StoreError } from "./failures.js";
+import { FORMAT_1_VIEWS, forViews } from "./format-1.js";
 import { sizeOf } from "./reserve.js";
 import { APPLICATION_ID, MIGRATIONS } from "./schema.js";
 
@@ -29,7 +30,7 @@ const NO_VALUES: readonly Value[] = [];
  * `store`, to a connection in memory: detaching it folds in the write-ahead log and frees it at once.
  */
 export class Database {
-  readonly #path: string;
+  readonly path: string;
   readonly #driver: Libsql.Database;
   readonly #statements = new Map<string, Prepared>();
   /** Writes that found the store held, by their text and values. There are at most a few for each delegation and order. */
@@ -39,14 +40,19 @@ export class Database {
   #unwritable: StoreError | undefined;
   /** When the file was last changed, if it is read without locks. */
   #changedAt: number | undefined;
+  /** Reads the file's format. Set while a file of format 1 is read through views. */
+  #viewedFormat: Statement | undefined;
 
-  /** With `orRead`, a file on a full disk or in a read-only folder is opened all the same, and only its writes fail. */
+  /**
+   * With `orRead`, a file on a full disk or in a read-only folder is opened all the same, and only its writes fail. One of
+   * format 1 is then not migrated: it can be read, pruned and given orders, and can't store work.
+   */
   constructor(path: string, { orRead = false } = {}) {
-    this.#path = path;
+    this.path = path;
     this.#driver = new Libsql(":memory:");
     this.#driver.exec(`PRAGMA busy_timeout = ${BUSY_TIMEOUT_MS}`);
     try {
-      this.#open();
+      this.#open(orRead);
     } catch (cause) {
       const error = explain(path, cause);
       const isUnwritable = error instanceof StoreError && (error.kind === "full" || error.kind === "unwritable");
@@ -58,8 +64,8 @@ export class Database {
     }
   }
 
-  #open(): void {
-    const path = this.#path;
+  #open(orRead: boolean): void {
+    const path = this.path;
     // Transcripts hold whatever children read, so the store is private to its owner.
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     // Never for a file that exists: closing it would drop the locks that this process has on it.
@@ -74,7 +80,13 @@ export class Database {
     this.#useLog();
     // NORMAL survives the death of the process. A power cut can undo the latest commits, and damages nothing.
     this.#driver.exec("PRAGMA store.synchronous = NORMAL");
-    if (version < MIGRATIONS.length) this.transaction(() => this.#migrate());
+    if (orRead && version === 1) this.#viewFormat1();
+    else if (version < MIGRATIONS.length) this.transaction(() => this.#migrate());
+  }
+
+  #viewFormat1(): void {
+    this.#driver.exec(FORMAT_1_VIEWS);
+    this.#viewedFormat = this.#prepare("PRAGMA store.user_version").statement;
   }
 
   /**
@@ -84,12 +96,12 @@ export class Database {
   #openToRead(): boolean {
     try {
       this.#detach();
-      const hasLog = sizeOf(`${this.#path}-wal`) > 0;
-      if (!hasLog) this.#changedAt = statSync(this.#path).mtimeMs;
-      this.run("ATTACH ? AS store", [
-        `${pathToFileURL(this.#path)}?mode=ro&${hasLog ? "readonly_shm" : "immutable"}=1`,
-      ]);
-      return this.#version() === MIGRATIONS.length;
+      const hasLog = sizeOf(`${this.path}-wal`) > 0;
+      if (!hasLog) this.#changedAt = statSync(this.path).mtimeMs;
+      this.run("ATTACH ? AS store", [`${pathToFileURL(this.path)}?mode=ro&${hasLog ? "readonly_shm" : "immutable"}=1`]);
+      const version = this.#version();
+      if (version === 1) this.#viewFormat1();
+      return version > 0;
     } catch {
       return false;
     }
@@ -99,7 +111,7 @@ export class Database {
     try {
       this.#prepare(sql).statement.run(values);
     } catch (error) {
-      throw this.#unwritable ?? explain(this.#path, error);
+      throw this.#unwritable ?? explain(this.path, error);
     }
   }
 
@@ -151,7 +163,7 @@ export class Database {
   one<Row>(sql: string, values: Value[], json?: keyof Row): Row {
     const row = this.get(sql, values, json);
     if (row) return row;
-    throw new RetinueError("store", `The store ${this.#path} is damaged: it lacks a row for ${values.join(", ")}.`);
+    throw new RetinueError("store", `The store ${this.path} is damaged: it lacks a row for ${values.join(", ")}.`);
   }
 
   /** For a query of one column. */
@@ -182,7 +194,7 @@ export class Database {
       this.#deferred.clear();
     } catch (error) {
       if (this.#driver.inTransaction) this.#driver.exec("ROLLBACK");
-      throw explain(this.#path, error);
+      throw explain(this.path, error);
     }
   }
 
@@ -202,10 +214,10 @@ export class Database {
     for (let warned = false; this.isHeld(); ) {
       if (!warned && Date.now() - since >= HELD.warnAfterMs) {
         warned = true;
-        warn(heldWarning(since));
+        warn(heldWarning(this.path, since));
       }
       await sleep(HELD.retryMs);
-      if (!isWanted()) throw new StoreError(this.#path, "database is locked", "held");
+      if (!isWanted()) throw new StoreError(this.path, "database is locked", "held");
     }
   }
 
@@ -223,6 +235,7 @@ export class Database {
   }
 
   #detach(): void {
+    this.#viewedFormat = undefined;
     this.#statements.clear();
     if (this.#driver.inTransaction) this.#driver.exec("ROLLBACK");
     if (this.all("PRAGMA database_list", []).length > 1) this.#driver.exec("DETACH store");
@@ -255,21 +268,23 @@ export class Database {
         Object.fromEntries(names.map((name, at) => [name, name === json ? JSON.parse(String(row[at])) : row[at]]));
       return read(statement).map(listOf).map(typed) as Row[];
     } catch (error) {
-      throw explain(this.#path, error);
+      throw explain(this.path, error);
     } finally {
       this.#checkUnchanged();
     }
   }
 
   #checkUnchanged(): void {
-    if (this.#changedAt === undefined || this.#changedAt === statSync(this.#path).mtimeMs) return;
-    throw new RetinueError("store", `Another process changed ${this.#path} while it was read. Try again.`);
+    const isRewritten = this.#changedAt !== undefined && this.#changedAt !== statSync(this.path).mtimeMs;
+    const isMigrated = this.#viewedFormat && listOf(this.#viewedFormat.get([]))[0] !== 1;
+    if (!isRewritten && !isMigrated) return;
+    throw new RetinueError("store", `Another process changed ${this.path} while it was read. Try again.`);
   }
 
   #prepare(sql: string): Prepared {
     let prepared = this.#statements.get(sql);
     if (!prepared) {
-      const statement = this.#driver.prepare<[Value[]]>(sql);
+      const statement = this.#driver.prepare<[Value[]]>(this.#viewedFormat ? forViews(sql) : sql);
       prepared = { statement, names: statement.columns().map(({ name }) => name) };
       // The driver would add a field of its own to a row that it names.
       if (prepared.names.length > 0) statement.raw();
@@ -296,7 +311,7 @@ export class Database {
     const version = this.pragma("user_version");
     const tables = this.number("SELECT count(*) FROM store.sqlite_schema", []);
     if (owner !== APPLICATION_ID && (owner !== 0 || tables !== 0)) {
-      throw new RetinueError("store", `${this.#path} is not a Retinue store. Move it away, or use another home.`);
+      throw new RetinueError("store", `${this.path} is not a Retinue store. Move it away, or use another home.`);
     }
     this.#checkFormat(version);
     return version;
@@ -304,7 +319,7 @@ export class Database {
 
   #checkFormat(version: number): void {
     if (version <= MIGRATIONS.length) return;
-    const message = `${this.#path} was written by a newer Retinue (format ${version}; this one reads up to ${MIGRATIONS.length}). Upgrade Retinue, or use another home.`;
+    const message = `${this.path} was written by a newer Retinue (format ${version}; this one reads up to ${MIGRATIONS.length}). Upgrade Retinue, or use another home.`;
     throw new RetinueError("store", message);
   }
 

@@ -1,8 +1,9 @@
 import { codeOf, messageOf, RetinueError } from "../protocol/errors.js";
+import { holderOf } from "./holder.js";
 
 const FIXES = {
   held: "Another process holds it locked. If that one is suspended, let it go on, or end it.",
-  full: "Free some disk space, as `retinue prune` does. What was stored is intact.",
+  full: "Free some disk space, as `retinue prune` does; if that is refused too, it needs a few megabytes first. What was stored is intact.",
   damaged: "The file is damaged and was left as it is. Move it away to start afresh.",
   unwritable: "Check that its folder can be written, or choose another home with --home.",
 };
@@ -10,10 +11,12 @@ const FIXES = {
 /** A failure of SQLite or of the file system. */
 export class StoreError extends RetinueError {
   readonly kind: keyof typeof FIXES;
+  readonly path: string;
 
   constructor(path: string, cause: string, kind: keyof typeof FIXES) {
     super("store", `The store ${path} can't be used (${cause}). ${FIXES[kind]}`);
     this.kind = kind;
+    this.path = path;
   }
 }
 
@@ -36,7 +39,9 @@ export function isHeld(error: unknown): error is StoreError {
 export const HELD = { blockMs: 5, retryMs: 20, warnAfterMs: 2_000 };
 
 /** It names the time, as an engine gives the same warning only once. */
-export function heldWarning(sinceMs: number): string {
+export function heldWarning(store: string, sinceMs: number): string {
   const since = `${new Date(sinceMs).toISOString().slice(0, -".000Z".length)}Z`;
-  return `Waiting for the store, which another process has held locked since ${since}. If that one is suspended, as by Ctrl-Z, let it go on, or end it.`;
+  const pid = holderOf(store);
+  const [who, how] = pid ? [`process ${pid}`, ` (kill -CONT ${pid})`] : ["another process", ""];
+  return `Waiting for the store, which ${who} has held locked since ${since}. If that one is suspended, as by Ctrl-Z, let it go on${how}, or end it.`;
 }

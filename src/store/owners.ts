@@ -1,6 +1,8 @@
 import { setTimeout } from "node:timers/promises";
 import { DelegationError, RetinueError } from "../protocol/errors.js";
 import type { Database } from "./database.js";
+import { HELD, heldWarning } from "./failures.js";
+import { holderOf } from "./holder.js";
 import type { Locks } from "./locks.js";
 
 /** How often the store is read for what other processes have done. */
@@ -10,6 +12,8 @@ const ANSWER_MS = 20_000;
 
 /** What another process wants done. `id` names a delegation or a child. */
 export type Order = { type: "stop"; id: string } | { type: "steer"; id: string; message: string };
+
+type Warn = (message: string) => void;
 
 /** Which engine runs each tree, and the orders that others leave for it. */
 export class Owners {
@@ -53,10 +57,19 @@ export class Owners {
 
   /**
    * Leaves an order, and says whether its owner carried it out. `pause` comes between two looks for the answer, and
-   * gives false once the store is closed.
+   * gives false once the store is closed. `warn` is told once if a held store keeps the order or its answer waiting.
    */
-  async send(owner: string, json: string, pause: () => Promise<boolean>): Promise<boolean> {
-    while (this.#db.isHeld()) if (!(await pause()) || !this.locks.isAlive(owner)) return false;
+  async send(owner: string, json: string, pause: () => Promise<boolean>, warn?: Warn): Promise<boolean> {
+    const since = Date.now();
+    let warned = false;
+    const wait = (): Promise<boolean> => {
+      if (warn && !warned && Date.now() - since >= HELD.warnAfterMs && this.#db.isHeld()) {
+        warned = true;
+        warn(this.#whyHeld(owner, since));
+      }
+      return pause();
+    };
+    while (this.#db.isHeld()) if (!(await wait()) || !this.locks.isAlive(owner)) return false;
     let seq = 0;
     this.#db.transaction(() => {
       this.#db.run("INSERT INTO orders VALUES (NULL, ?, ?, NULL)", [owner, json]);
@@ -66,27 +79,38 @@ export class Owners {
       this.#db.get<{ obeyed: 0 | 1 | null }>("SELECT obeyed FROM orders WHERE seq = ?", [seq])?.obeyed;
     let open = true;
     try {
-      while (open && answer() === null && this.locks.isAlive(owner)) open = await pause();
+      while (open && answer() === null && this.locks.isAlive(owner)) open = await wait();
       return open && answer() === 1;
     } finally {
       if (open) this.#db.runSoon("DELETE FROM orders WHERE seq = ?", [seq]);
     }
   }
 
-  /** Like `send`, for a caller with no engine to wait on. Throws when the owner does not answer in time. */
-  async ask(delegation: string, order: Order, isOpen = (): boolean => true): Promise<boolean> {
+  /**
+   * Like `send`, for a caller with no engine to wait on. Throws when the owner does not answer in time. For a caller that
+   * can be warned, the time that the store is held does not count.
+   */
+  async ask(delegation: string, order: Order, isOpen = (): boolean => true, warn?: Warn): Promise<boolean> {
     const owner = this.of(delegation);
     if (owner === null) return false;
-    const deadline = performance.now() + ANSWER_MS;
-    return this.send(owner, JSON.stringify(order), async () => {
+    const since = Date.now();
+    let deadline = performance.now() + ANSWER_MS;
+    const pause = async (): Promise<boolean> => {
       await setTimeout(POLL_MS);
-      if (!isOpen() || performance.now() < deadline) return isOpen();
-      const fix = this.#db.isHeld()
-        ? "Orders go through the store, which some process holds locked. Let that one go on, or stop the work with SIGTERM."
-        : "If it is suspended, let it go on, or end it.";
+      if (!isOpen()) return false;
+      if (warn && this.#db.isHeld()) deadline = performance.now() + ANSWER_MS;
+      if (performance.now() < deadline) return true;
+      const fix = this.#db.isHeld() ? this.#whyHeld(owner, since) : "If it is suspended, let it go on, or end it.";
       const message = `Process ${Number.parseInt(owner, 10)} runs ${delegation}, and did not answer in ${ANSWER_MS / 1000} s. ${fix}`;
       throw new RetinueError("no_answer", message);
-    });
+    };
+    return this.send(owner, JSON.stringify(order), pause, warn);
+  }
+
+  #whyHeld(owner: string, sinceMs: number): string {
+    const pid = Number.parseInt(owner, 10);
+    const why = `${heldWarning(this.#db.path, sinceMs)} Orders reach process ${pid}, which runs the work, only through the store.`;
+    return holderOf(this.#db.path) === pid ? why : `${why} To end that process and all its work now, run: kill ${pid}`;
   }
 
   /** Clears the orders and the lock files of engines that are gone. */

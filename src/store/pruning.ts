@@ -117,7 +117,7 @@ export class Pruning {
         `${id} had not collected the batch ${batch.provider_id ?? batch.id}. If that still runs, cancel it at the provider${file}.`,
       );
     }
-    this.#db.run("UPDATE delegations SET depth = 0 WHERE id = ?", [id]);
+    this.#db.run("UPDATE store.delegations SET depth = 0 WHERE id = ?", [id]);
     return true;
   }
 
@@ -155,7 +155,7 @@ export class Pruning {
     for (const which of ["depth > 1", "depth = 0"]) {
       for (let ids = next(which); ids.length > 0; ids = next(which)) {
         for (const { name, key, size } of tables) {
-          const sql = `SELECT rowid AS rowid, ${size} AS bytes FROM ${name} WHERE ${key} IN ${LISTED} LIMIT ${ROWS_PER_STATEMENT}`;
+          const sql = `SELECT rowid AS rowid, ${size} AS bytes FROM store.${name} WHERE ${key} IN ${LISTED} LIMIT ${ROWS_PER_STATEMENT}`;
           for (let more = true; more; ) {
             const taken: number[] = [];
             for (const { rowid, bytes } of db.all<{ rowid: number; bytes: number }>(sql, [JSON.stringify(ids)])) {
@@ -163,7 +163,7 @@ export class Pruning {
               room -= bytes + ROW_BYTES;
               if (room <= 0) break;
             }
-            db.run(`DELETE FROM ${name} WHERE rowid IN ${LISTED}`, [JSON.stringify(taken)]);
+            db.run(`DELETE FROM store.${name} WHERE rowid IN ${LISTED}`, [JSON.stringify(taken)]);
             more = room <= 0 || taken.length === ROWS_PER_STATEMENT;
             if (room > 0) continue;
             yield;

@@ -1,6 +1,50 @@
 /** "Retn": marks the file as ours. */
 export const APPLICATION_ID = 0x5265746e;
 
+/** A condition on an entry of format 1: a plain resume takes its task up again. */
+export const RESUMABLE_IN_FORMAT_1 = `status = 'interrupted'
+    OR error_code IN ('quota_exhausted', 'rate_limited', 'overloaded', 'unreachable', 'stalled', 'stopped', 'engine_closed',
+      'budget', 'missing_key', 'missing_tool', 'no_price', 'route_changed', 'no_worker', 'unnamed_key')
+    OR (status = 'timeout' AND json_valid(json) AND json ->> 'stalled')
+    OR (error_code IN ('auth', 'not_found', 'tls', 'redirect') AND json_valid(json) AND json ->> 'api_calls' = 0)`;
+
+export const TABLES_SINCE_FORMAT_1 = `
+  -- The name and the message are JSON.
+  CREATE TABLE store.workflow_steps (
+    delegation TEXT NOT NULL,
+    name TEXT NOT NULL,
+    json TEXT NOT NULL,
+    PRIMARY KEY (delegation, name)
+  );
+  CREATE TABLE store.workflow_log (
+    seq INTEGER PRIMARY KEY AUTOINCREMENT,
+    delegation TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    message TEXT NOT NULL
+  );
+  CREATE INDEX store.workflow_log_in_order ON workflow_log (delegation, seq);
+
+  -- A provider's batch, from the intent to submit it.
+  CREATE TABLE store.batches (
+    id TEXT PRIMARY KEY,
+    delegation TEXT NOT NULL,
+    json TEXT NOT NULL
+  );
+  CREATE INDEX store.batches_by_delegation ON batches (delegation);
+
+  -- A task's request, from when it is in a batch until its transcript has the result.
+  CREATE TABLE store.batch_requests (
+    delegation TEXT NOT NULL,
+    task INTEGER NOT NULL,
+    batch TEXT NOT NULL,
+    line INTEGER NOT NULL,
+    json TEXT NOT NULL,
+    result TEXT,
+    PRIMARY KEY (delegation, task)
+  );
+  CREATE INDEX store.batch_requests_by_line ON batch_requests (batch, line);
+`;
+
 /** Element n takes a store from version n to n + 1. A released element never changes. */
 export const MIGRATIONS: readonly string[] = [
   `
@@ -144,11 +188,7 @@ export const MIGRATIONS: readonly string[] = [
 
   -- Whether a plain resume takes the task up again. The codes are those of format 1.
   ALTER TABLE store.entries ADD COLUMN resumable INTEGER NOT NULL DEFAULT 0;
-  UPDATE store.entries SET resumable = 1 WHERE status = 'interrupted'
-    OR error_code IN ('quota_exhausted', 'rate_limited', 'overloaded', 'unreachable', 'stalled', 'stopped', 'engine_closed',
-      'budget', 'missing_key', 'missing_tool', 'no_price', 'route_changed', 'no_worker', 'unnamed_key')
-    OR (status = 'timeout' AND json_valid(json) AND json ->> 'stalled')
-    OR (error_code IN ('auth', 'not_found', 'tls', 'redirect') AND json_valid(json) AND json ->> 'api_calls' = 0);
+  UPDATE store.entries SET resumable = 1 WHERE ${RESUMABLE_IN_FORMAT_1};
 
   -- An entry that a later task may take has its task's key, and in basis what else the answer rests on.
   ALTER TABLE store.entries ADD COLUMN key TEXT;
@@ -167,39 +207,5 @@ export const MIGRATIONS: readonly string[] = [
   -- Above 0 for a task that its workflow no longer asks for. It is 2 if the task had an entry, which is then not current.
   ALTER TABLE store.tasks ADD COLUMN dropped INTEGER NOT NULL DEFAULT 0;
 
-  -- The name and the message are JSON.
-  CREATE TABLE store.workflow_steps (
-    delegation TEXT NOT NULL,
-    name TEXT NOT NULL,
-    json TEXT NOT NULL,
-    PRIMARY KEY (delegation, name)
-  );
-  CREATE TABLE store.workflow_log (
-    seq INTEGER PRIMARY KEY AUTOINCREMENT,
-    delegation TEXT NOT NULL,
-    at INTEGER NOT NULL,
-    message TEXT NOT NULL
-  );
-  CREATE INDEX store.workflow_log_in_order ON workflow_log (delegation, seq);
-
-  -- A provider's batch, from the intent to submit it.
-  CREATE TABLE store.batches (
-    id TEXT PRIMARY KEY,
-    delegation TEXT NOT NULL,
-    json TEXT NOT NULL
-  );
-  CREATE INDEX store.batches_by_delegation ON batches (delegation);
-
-  -- A task's request, from when it is in a batch until its transcript has the result.
-  CREATE TABLE store.batch_requests (
-    delegation TEXT NOT NULL,
-    task INTEGER NOT NULL,
-    batch TEXT NOT NULL,
-    line INTEGER NOT NULL,
-    json TEXT NOT NULL,
-    result TEXT,
-    PRIMARY KEY (delegation, task)
-  );
-  CREATE INDEX store.batch_requests_by_line ON batch_requests (batch, line);
-  `,
+  ${TABLES_SINCE_FORMAT_1}`,
 ];

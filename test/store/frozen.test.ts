@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest";
 import { isResumable } from "../../src/protocol/entry.js";
 import { ERROR_CODES } from "../../src/protocol/error-codes.js";
 import { factsOf } from "../../src/protocol/transcript.js";
+import { Database } from "../../src/store/database.js";
 import { MIGRATIONS } from "../../src/store/schema.js";
 import { Store } from "../../src/store/store.js";
 import { cli, engineIn, folder, parseLines, ROOT, server } from "../support/harness.js";
@@ -63,6 +64,35 @@ test("entries of format 1 are marked for a resume as new ones are, whatever thei
   new Store(path).close();
   const marks = query(path, "SELECT resumable FROM entries WHERE delegation = 'all' ORDER BY task").flat();
   expect(entries.filter((_, task) => marks[task])).toEqual(entries.filter(isResumable));
+});
+
+test("a store of format 1 reads the same before and after it is migrated, and a reader notices the migration", async () => {
+  const { path } = await thaw("format-1");
+  const fresh = join(folder(), "retinue.db");
+  new Store(fresh).close();
+  const tables = query(fresh, "SELECT name FROM store.sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite%'");
+  const rowsOf = (db) => tables.map(([table]) => db.all(`SELECT rowid AS rowid, * FROM ${table} ORDER BY 1`, []));
+  const reader = new Database(path, { orRead: true });
+  const viewed = rowsOf(reader);
+  expect(reader.pragma("user_version")).toBe(1);
+  const migrated = new Database(path);
+  expect(viewed).toEqual(rowsOf(migrated));
+  expect(() => rowsOf(reader)).toThrow("Try again");
+  for (const db of [reader, migrated]) db.close();
+});
+
+test("the units of a store of format 1 are read, and its finished work is pruned, without a migration", async () => {
+  const { path, run, expected } = await thaw("format-1");
+  const { ids, stored } = expected;
+  const [unit] = Object.values(stored).flatMap(({ units }) => units.filter(({ group }) => group));
+  expect(parseLines((await run("results", unit.delegation_id)).stdout)).toMatchObject(unit.results);
+  const { pruned, kept } = JSON.parse((await run("prune", "--older-than", "0s", "--json")).stdout);
+  expect([pruned, kept.unfinished]).toEqual([
+    expect.arrayContaining([ids.finished]),
+    expect.arrayContaining([ids.midway, ids.stopped, ids.backlog]),
+  ]);
+  expect(query(path, "PRAGMA store.user_version")).toEqual([[1]]);
+  expect((await run("resume", ids.tree)).code).toBe(0);
 });
 
 describe.each(formats)("a store of %s", (format) => {

@@ -1,8 +1,9 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import Libsql from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { pruneRuns } from "../../src/engine/api/runs.js";
-import { callTool, event, goals, latch, never, setup } from "../support/harness.js";
+import { callTool, event, goals, latch, never, node, setup, startCli } from "../support/harness.js";
 import { query } from "./frozen/dump.mjs";
 
 /** Takes the store's write lock, as another process would, and returns the function that frees it. */
@@ -46,6 +47,40 @@ test("a call can be stopped while the store is held, and resumed afterwards", as
   free();
   answer = () => "ok";
   expect((await session.resume(delegationId)).counts.completed).toBe(1);
+});
+
+test("`stop` and `steer` say why they wait for a held store, and get through once it is free", async () => {
+  const { sim, home, session } = await setup(never);
+  const { subagent_ids } = await session.dispatch({ tasks: goals(2) });
+  await sim.until(() => sim.open === 2);
+  const program = `const db = new (require("libsql"))(process.argv[1]);
+    db.exec("PRAGMA busy_timeout = 10000; BEGIN IMMEDIATE");
+    console.log("held");
+    setInterval(() => db, 1000);`;
+  const holder = node(["-e", program, join(home, "retinue.db")]);
+  await holder.until(({ stdout }) => stdout.includes("held"));
+  const orders = [
+    ["stop", subagent_ids[0]],
+    ["steer", subagent_ids[1], "Be brief."],
+  ].map((args) => startCli([...args, "--json", "--home", home]));
+  const who = existsSync("/proc/locks") ? `process ${holder.child.pid}` : "another process";
+  for (const { until, output } of orders) {
+    await until(({ stderr }) => stderr.endsWith("\n"));
+    expect(output.stderr).toMatch(new RegExp(`which ${who} has held.*only through the store.*kill ${process.pid}`));
+  }
+  holder.child.kill();
+  const answers = await Promise.all(orders.map(async ({ done }) => JSON.parse((await done).stdout)));
+  expect(answers).toMatchObject([{ stopped: true }, { status: "queued" }]);
+});
+
+test("`session.stop()` ends a call while the store is held", async () => {
+  const { sim, home, session } = await setup(never);
+  const failure = session.delegate({ goal: "a" }).catch((error) => error);
+  await sim.until(() => sim.open === 1);
+  const free = hold(home);
+  await session.stop();
+  expect(await failure).toMatchObject({ code: "store" });
+  free();
 });
 
 test("a prune that is cut off leaves no part of a tree to be seen, and the next removes the rest", async () => {

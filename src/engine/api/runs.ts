@@ -37,6 +37,12 @@ export function withAnswers<Result>(
   return withStore(storeOf(home), warn, (store) => work(store?.answers ?? null));
 }
 
+/** Migrates a home's store if it needs that. An engine gives up on a store that another process keeps it from opening: this waits. */
+export async function readyStore(home: string | undefined, warn: Warn): Promise<void> {
+  const path = storeOf(home);
+  if (existsSync(path)) (await open(path, warn, { orRead: false })).close();
+}
+
 /** Removes a home's old delegations, and resolves with the bytes that were freed. */
 export function pruneRuns(home: string | undefined, terms: PruneTerms, listener: PruneListener): Promise<number> {
   const path = storeOf(home);
@@ -53,7 +59,7 @@ async function withStore<Result>(
   warn: Warn,
   work: (store: Store | null) => Result | Promise<Result>,
 ): Promise<Result> {
-  const store = existsSync(path) ? await open(path, warn) : null;
+  const store = existsSync(path) ? await open(path, warn, { orRead: true }) : null;
   try {
     return await work(store);
   } finally {
@@ -62,14 +68,14 @@ async function withStore<Result>(
 }
 
 /** A process that migrates the store, or folds in its log on closing it, keeps others from opening it. */
-async function open(path: string, warn: Warn): Promise<Store> {
+async function open(path: string, warn: Warn, options: { orRead: boolean }): Promise<Store> {
   const since = Date.now();
   for (let warned = false; ; warned = true) {
     try {
-      return new Store(path, { orRead: true });
+      return new Store(path, options);
     } catch (error) {
       if (!isHeld(error)) throw error;
-      if (!warned) warn(heldWarning(since));
+      if (!warned) warn(heldWarning(path, since));
       await setTimeout(HELD.retryMs);
     }
   }

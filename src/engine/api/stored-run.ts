@@ -14,6 +14,9 @@ import { viewOf, type Waited } from "../views.js";
 
 export type { StageCounts };
 
+/** Is told why an order waits for a store that another process holds. With one, the order waits for as long as that takes. */
+type Warn = (message: string) => void;
+
 /** A delegation, a unit or a child. Each method reads the store afresh. Tasks are named by their index. */
 export class StoredRun {
   readonly id: string;
@@ -180,24 +183,24 @@ export class StoredRun {
   }
 
   /** Resolves with whether it was running, as soon as its engine has taken the order. */
-  async requestStop(): Promise<boolean> {
-    return this.#store.isPending(this.id) && this.#order({ type: "stop", id: this.id });
+  async requestStop(warn?: Warn): Promise<boolean> {
+    return this.#store.isPending(this.id) && this.#order({ type: "stop", id: this.id }, warn);
   }
 
   /** Like `requestStop`, and also waits for the entries. */
-  async stop(): Promise<boolean> {
+  async stop(warn?: Warn): Promise<boolean> {
     const store = this.#store;
     const owner = store.owners.of(this.record.id);
-    const stopped = await this.requestStop();
+    const stopped = await this.requestStop(warn);
     // Another owner means that it has stopped, and been resumed since.
     while (store.isPending(this.id) && store.owners.of(this.record.id) === owner) await setTimeout(POLL_MS);
     return stopped;
   }
 
   /** Resolves with whether the child took the message. */
-  async steer(index: number, text: string): Promise<boolean> {
+  async steer(index: number, text: string, warn?: Warn): Promise<boolean> {
     const { messageText } = await import("../../tasks/control.js");
-    return this.#order({ type: "steer", id: subagentId(this.record.id, index), message: messageText(text) });
+    return this.#order({ type: "steer", id: subagentId(this.record.id, index), message: messageText(text) }, warn);
   }
 
   /** Acknowledges the units that lie wholly within it. */
@@ -205,9 +208,9 @@ export class StoredRun {
     this.#store.units.acknowledgeWithin(this.id);
   }
 
-  async #order(order: Order): Promise<boolean> {
+  async #order(order: Order, warn: Warn | undefined): Promise<boolean> {
     const { owners } = this.#store;
     if (owners.of(this.record.id) === owners.locks.own) return this.#obey(order);
-    return owners.ask(this.record.id, order, () => this.#store.isOpen);
+    return owners.ask(this.record.id, order, () => this.#store.isOpen, warn);
   }
 }

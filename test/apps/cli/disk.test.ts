@@ -1,9 +1,10 @@
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, openSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, openSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { fill, load } from "../../store/frozen/dump.mjs";
 import { folder, goals, jsonLines, latch, parseLines, ROOT, server } from "../../support/harness.js";
 
 const MAIN = join(ROOT, "dist/cli/main.js");
@@ -133,4 +134,46 @@ it("a home that a run has filled can be read and pruned", async ({ skip }) => {
   fillUp("more");
   expect((await json("results")).results).toHaveLength(1);
   expect((await json("prune", "--older-than", "0s")).pruned).toHaveLength(1);
+});
+
+it("a store of format 1 is read on a full or read-only disk, and pruned with too little room to migrate it", async ({
+  skip,
+}) => {
+  const home = folder();
+  const mount = (...args: string[]) => spawnSync("mount", [...args, home]).status;
+  if (mount("-t", "tmpfs", "-o", "size=16m", "tmpfs") !== 0) skip("It can't mount a disk.");
+  onTestFinished(() => void spawnSync("umount", ["-l", home]));
+  const frozen = (ending: string) =>
+    fill(readFileSync(join(ROOT, `test/store/frozen/format-1.${ending}`), "utf8"), {
+      folder: home,
+      url: "http://127.0.0.1:1",
+    });
+  const { ids, stored } = JSON.parse(frozen("json"));
+  const path = join(home, "retinue.db");
+  const padding = `UPDATE steps SET json = json_set(json, '$.padding', hex(zeroblob(200000))) WHERE delegation = '${ids.finished}'`;
+  load(path, `${frozen("sql")} ${padding}; PRAGMA journal_mode = WAL`);
+  const json = async (...args: string[]) => {
+    const { code, stdout, stderr } = await start([...args, "--json", "--home", home]).done();
+    expect(stdout, `${code} ${stderr}`).not.toBe("");
+    return JSON.parse(stdout);
+  };
+  const read = async () =>
+    expect(await Promise.all([json("list"), json("results", ids.finished), json("status", ids.backlog)])).toMatchObject(
+      [
+        { length: Object.keys(ids).length },
+        { results: stored.finished.entries },
+        { status: "suspended", resumable: 4 },
+      ],
+    );
+
+  expect(mount("-o", "remount,ro")).toBe(0);
+  await read();
+  mount("-o", "remount,rw");
+  writeFileSync(join(home, "spare"), Buffer.alloc(2 ** 20));
+  expect(() => writeFileSync(join(home, "rest"), Buffer.alloc(2 ** 24))).toThrow("ENOSPC");
+  await read();
+  rmSync(join(home, "spare"));
+  expect((await start(["resume", ids.tree, "--home", home]).done()).stderr).toContain("disk space");
+  expect((await json("prune", "--older-than", "0s")).pruned).toContain(ids.finished);
+  expect(statSync(path).size).toBeLessThan(500_000);
 });

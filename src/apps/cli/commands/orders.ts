@@ -3,12 +3,12 @@ import { summaryLine } from "../display/results.js";
 import { howToGoOn } from "../display/workflow.js";
 import type { ReportFlags } from "../grammar/flags.js";
 import { childOf, withTarget } from "../home.js";
-import { commandFor, print, printJson } from "../output.js";
+import { commandFor, print, printJson, warn } from "../output.js";
 
 export function stop(given: string, flags: ReportFlags): Promise<void> {
   return withTarget(flags, given, async (run) => {
     const { id } = run;
-    const stopped = await run.stop();
+    const stopped = await run.stop(warn);
     const standing = run.standing();
     if (flags.json) return printJson({ ...standing, stopped });
     print(`${id} ${stopped ? "is stopped" : "was not running"}. ${summaryLine(standing)}`);
@@ -24,7 +24,7 @@ export function steer(given: string, text: string, flags: ReportFlags): Promise<
   return withTarget(flags, given, async (run) => {
     const { id } = run;
     const child = childOf(run);
-    if (!(await run.steer(child.index, text))) {
+    if (!(await run.steer(child.index, text, warn))) {
       throw new RetinueError("not_running", `${id} is not running, or has too many messages waiting.`);
     }
     if (flags.json) printJson({ subagent_id: child.id, status: "queued" });

@@ -1,4 +1,5 @@
 import { sameOrigin } from "../../../config/route-spec.js";
+import { readyStore } from "../../../engine/api/runs.js";
 import { openEngine } from "../../../engine/create.js";
 import { RetinueError } from "../../../protocol/errors.js";
 import type { RouteFlags } from "../../../protocol/route.js";
@@ -9,7 +10,7 @@ import { failuresIn } from "../display/stages.js";
 import { callOptionsOf, type EngineFlags, overlayOf, type ReportFlags, routeFlagsOf } from "../grammar/flags.js";
 import { acknowledgeAtEnd, withTarget } from "../home.js";
 import { checkOut, type OutFlag } from "../output/out-file.js";
-import { commandFor, note } from "../output.js";
+import { commandFor, note, warn } from "../output.js";
 
 interface ResumeFlags extends ReportFlags, EngineFlags, OutFlag {
   retryFailed?: true;
@@ -18,6 +19,7 @@ interface ResumeFlags extends ReportFlags, EngineFlags, OutFlag {
 
 export async function resume(given: string | undefined, typed: ResumeFlags): Promise<void> {
   const retryFailed = typed.retryFailed === true;
+  await readyStore(typed.home, warn);
   const { record, ...progress } = await withTarget(typed, given, (run) => {
     const { id, record } = run;
     if (id !== record.root) {

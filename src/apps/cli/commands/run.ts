@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { withRuns } from "../../../engine/api/runs.js";
+import { readyStore } from "../../../engine/api/runs.js";
 import { readTasks } from "../../../engine/api/task-files.js";
 import { openEngine } from "../../../engine/create.js";
 import { RetinueError } from "../../../protocol/errors.js";
@@ -38,8 +38,7 @@ export async function run(path: string | undefined, flags: RunFlags): Promise<vo
   checkOut(flags, matched);
   warnings.forEach(warn);
   if (flags.dryRun) return (await import("./dry-run.js")).dryRun(tasks, flags);
-  // An engine gives up on a store that another process keeps it from opening. This waits.
-  await withRuns(flags.home, warn, () => {});
+  await readyStore(flags.home, warn);
   const files = { inputs, out: flags.out && resolve(flags.out) };
   if (flags.background) return detach({ flags, session: CLI_SESSION, work: { tasks, files } });
   const sampled = flags.sample ? (await import("./sample.js")).sampleOf(tasks, flags.sample, flags.seed) : undefined;

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { withRuns } from "../../../engine/api/runs.js";
+import { readyStore } from "../../../engine/api/runs.js";
 import { streamTasks } from "../../../engine/api/task-files.js";
 import { openEngine } from "../../../engine/create.js";
 import type { InputFlags } from "../../../tasks/files/read.js";
@@ -12,8 +12,7 @@ import { warn } from "../output.js";
 export async function stream(path: string | undefined, flags: EngineFlags & InputFlags & OutFlag): Promise<void> {
   const { input, inputs } = await streamTasks(path, flags);
   const files = { inputs, out: flags.out && resolve(flags.out) };
-  // An engine gives up on a store that another process keeps it from opening. This waits.
-  await withRuns(flags.home, warn, () => {});
+  await readyStore(flags.home, warn);
   const engine = await openEngine(flags, overlayOf(flags));
   try {
     await attend(engine, flags, {}, (signal) =>

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { withRuns } from "../../../engine/api/runs.js";
+import { readyStore } from "../../../engine/api/runs.js";
 import { findWorkflow } from "../../../engine/api/workflow-file.js";
 import { openEngine } from "../../../engine/create.js";
 import { DelegationError, RetinueError } from "../../../protocol/errors.js";
@@ -22,8 +22,7 @@ interface WorkflowFlags extends EngineFlags, ReportFlags, OutFlag {
 export async function workflow(path: string, flags: WorkflowFlags): Promise<void> {
   const file = findWorkflow(path, "Check the path.");
   checkOut(flags, [file]);
-  // An engine gives up on a store that another process keeps it from opening. This waits.
-  await withRuns(flags.home, warn, () => {});
+  await readyStore(flags.home, warn);
   const files = { inputs: [file], out: flags.out && resolve(flags.out) };
   await start(
     flags,
