@@ -21,7 +21,7 @@ def connect_only_to(url: str) -> None:
         def guarded(*args: Any, **options: Any) -> Any:
             address = address_of(*args, **options)
             if address[:2] != (server.hostname, server.port):
-                print(f"Hermes tried to reach {address}. Turn that off in its runner.", file=sys.stderr, flush=True)
+                os.write(2, f"Hermes tried to reach {address}. Turn that off in its runner.\n".encode())
                 os._exit(1)
             return original(*args, **options)
 

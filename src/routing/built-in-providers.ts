@@ -53,6 +53,11 @@ const SECONDARY_PROVIDERS: readonly BuiltInProvider[] = [
     keyVariables: ["ARCEEAI_API_KEY"],
   }),
   provider("cerebras", "https://api.cerebras.ai/v1", "CEREBRAS"),
+  provider("copilot", "https://api.githubcopilot.com", "COPILOT_API", {
+    aliases: ["github-copilot"],
+    keyVariables: ["COPILOT_GITHUB_TOKEN"],
+    modelModes: [[/^gpt-(?!5-mini)([5-9]|\d\d)/i, "codex_responses"]],
+  }),
   provider("deepinfra", "https://api.deepinfra.com/v1/openai", "DEEPINFRA", { aggregator: true }),
   provider("gmi", "https://api.gmi-serving.com/v1", "GMI", { aliases: ["gmi-cloud"], aggregator: true }),
   provider("kilocode", "https://api.kilo.ai/api/gateway", "KILOCODE", { aliases: ["kilo"], aggregator: true }),

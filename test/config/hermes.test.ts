@@ -105,6 +105,18 @@ test("Azure's key goes to the address under model and to no other, on the model'
   expect(["messages" in sentFor(sim, 1).body, results[2].error_code]).toEqual([true, "key_origin"]);
 });
 
+test("Copilot gets its own token and no other of GitHub's, on the model's protocol", async () => {
+  const sim = await server();
+  const env = `COPILOT_API_BASE_URL=${sim.url}\nGITHUB_TOKEN=for-git\n`;
+  const { run } = await routed({}, { ".env": `${env}COPILOT_GITHUB_TOKEN=gho_copilot\n` });
+  const models = ["gpt-5.2", "gpt-5-mini", "gpt-4.1", "claude-sonnet-4.5"];
+  await run(...models.map((model) => ({ provider: "copilot", model })));
+  expect(models.map((_, index) => "input" in sentFor(sim, index).body)).toEqual([true, false, false, false]);
+  expect(sentFor(sim, 0).key).toBe("gho_copilot");
+  const without = await routed({}, { ".env": env });
+  await expect(without.run({ provider: "copilot", model: "gpt-4.1" })).rejects.toThrow("COPILOT_GITHUB_TOKEN");
+});
+
 test("a secondary provider's key does not contest the choice of provider", async () => {
   const sim = await server();
   const env = `DEEPSEEK_API_KEY=first-key\nDEEPSEEK_BASE_URL=${sim.url}\nTOGETHER_API_KEY=other\nTOGETHER_BASE_URL=${sim.url}`;

@@ -6,8 +6,8 @@ import { expect, test } from "vitest";
 import { HERMES_LINE } from "../apps/mcp/hermes-line.js";
 import { callTool, folder, goals, ROOT, server } from "../support/harness.js";
 import { PYTHON } from "./install.js";
+import { OFFLINE, SIZES } from "./support.js";
 
-const WINDOW_TOKENS = 128_000;
 const TOOL = "mcp__retinue__delegate_task";
 
 /** Hermes's model makes these calls in turn, set up as docs/mcp.md says. Resolves with what it is shown for each. */
@@ -18,12 +18,10 @@ async function shownFor(calls: object[], child, files = {}): Promise<string[]> {
     return shown.length < calls.length ? callTool(TOOL, calls[shown.length]) : "Done.";
   });
   const children = await server(child);
-  // With the sizes given, Hermes has no need to ask a catalogue for them.
-  const sizes = { context_length: WINDOW_TOKENS, ollama_num_ctx: WINDOW_TOKENS };
   const home = folder({
     ".hermes/config.yaml": JSON.stringify({
-      model: { provider: "custom", default: "parent", base_url: parent.url, ...sizes },
-      security: { allow_lazy_installs: false, tirith_enabled: false },
+      model: { provider: "custom", default: "parent", base_url: parent.url, ...SIZES },
+      ...OFFLINE,
       ...HERMES_LINE,
     }),
     ".retinue/config.yaml": JSON.stringify({ model: { default: "child", base_url: children.url } }),
@@ -48,7 +46,6 @@ test("the model is shown all of an answer from four long children, in prose and 
   const child = ({ goal }) => ({ text: [goal.startsWith("prose") ? "word ".repeat(3_000) : '"\\'.repeat(7_500)] });
   const shown = await shownFor([{ tasks: goals(4, "prose") }, { tasks: goals(4, "escapes") }], child);
   expect(shown.map((each) => answerIn(each).results.length)).toEqual([4, 4]);
-  console.log(shown.map((each) => each.length));
 });
 
 test("the model can correct itself after six refused calls", async () => {
