@@ -26,14 +26,17 @@ const CASES = {
   "200 KB rows": { tasks: 200, sentences: 2_700, concurrency: 50 },
 };
 const HEAP_MB = 256;
+/** Run once, in Node's default heap, where nothing presses V8 to collect. */
+const CROWDED = { tasks: 2_000, sentences: 2_700, concurrency: 200, maxMb: 500 };
 
 const { values } = parseArgs({
   options: { tasks: { type: "string" }, concurrency: { type: "string" }, case: { type: "string", default: "" } },
 });
 const { case: only, ...numbers } = values;
 const chosen = Object.entries(CASES).filter(([name]) => name.startsWith(only));
-if (chosen.length === 0 || !Object.values(numbers).every((value) => /^[1-9]\d*$/.test(value))) {
-  console.error("Usage: node bench/scale/main.mjs [--case short|200] [--tasks N] [--concurrency N]");
+const isCrowded = "crowded".startsWith(only);
+if ((chosen.length === 0 && !isCrowded) || !Object.values(numbers).every((value) => /^[1-9]\d*$/.test(value))) {
+  console.error("Usage: node bench/scale/main.mjs [--case short|200|crowded] [--tasks N] [--concurrency N]");
   process.exit(2);
 }
 
@@ -41,8 +44,8 @@ for (const [name, usual] of chosen) {
   const [tasks, concurrency] = [Number(values.tasks ?? usual.tasks), Number(values.concurrency ?? usual.concurrency)];
   const text = SENTENCE.repeat(usual.sentences);
   console.log(`${name}, ${concurrency} at once, in a heap of ${HEAP_MB} MB:`);
-  const small = await measure(tasks, text, concurrency);
-  const large = await measure(tasks * 10, text, concurrency);
+  const small = await measure(tasks, text, concurrency, HEAP_MB);
+  const large = await measure(tasks * 10, text, concurrency, HEAP_MB);
   const [time, cpu, memory] = [large.seconds / small.seconds, large.cpu / small.cpu, large.megabytes / small.megabytes];
   console.log(
     `Time ${time.toFixed(1)}x (at most ${MAX_TIME_RATIO}x), CPU ${cpu.toFixed(1)}x, memory ${memory.toFixed(2)}x (at most ${MAX_MEMORY_RATIO}x).`,
@@ -50,13 +53,24 @@ for (const [name, usual] of chosen) {
   if (time > MAX_TIME_RATIO || memory > MAX_MEMORY_RATIO) process.exitCode = 1;
 }
 
+if (isCrowded) {
+  const [tasks, concurrency] = [
+    Number(values.tasks ?? CROWDED.tasks),
+    Number(values.concurrency ?? CROWDED.concurrency),
+  ];
+  console.log(`200 KB rows, ${concurrency} at once, in Node's default heap (under ${CROWDED.maxMb} MB):`);
+  const { megabytes } = await measure(tasks, SENTENCE.repeat(CROWDED.sentences), concurrency);
+  if (megabytes >= CROWDED.maxMb) process.exitCode = 1;
+}
+
 /**
  * One run, with a fresh server and home. Throws unless every row came out in order with its label.
  * @param {number} count
  * @param {string} text
  * @param {number} concurrency
+ * @param {number} [heapMb]
  */
-async function measure(count, text, concurrency) {
+async function measure(count, text, concurrency, heapMb) {
   const cwd = mkdtempSync(join(tmpdir(), "retinue-bench-"));
   const simulator = await startSimulator({ record: false, script: () => '{"label": "bug", "urgent": false}' });
   try {
@@ -69,7 +83,7 @@ async function measure(count, text, concurrency) {
     ];
     const began = performance.now();
     const execArgv = [
-      `--max-old-space-size=${HEAP_MB}`,
+      ...(heapMb ? [`--max-old-space-size=${heapMb}`] : []),
       "--import",
       `data:text/javascript,${encodeURIComponent(REPORT)}`,
     ];

@@ -145,12 +145,12 @@ export class CallWriter {
 
   /** Returns the entry as it is stored, with keys hidden. */
   addEntry(entry: Entry, unit: number | undefined, reusable: Reusable | null = null): Entry {
-    const plain = JSON.stringify(entry);
+    const plain = this.#secrets.values.length === 0 ? "" : JSON.stringify(entry);
     const hasKey = this.#secrets.redact(plain) !== plain;
     const shown: Entry = hasKey ? JSON.parse(this.#secrets.stringify(entry)) : entry;
     // The task may have been stored before that key was known, so its metadata can't stand in.
     const stored = hasKey ? shown : storedEntry(entry);
-    const json = stored === entry ? plain : JSON.stringify(stored);
+    const json = plain && stored === entry ? plain : JSON.stringify(stored);
     this.#write({
       type: "entry",
       delegation: this.#id,

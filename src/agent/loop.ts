@@ -30,6 +30,8 @@ export async function runChild(
   watchdog: Watchdog,
 ): Promise<ChildOutcome> {
   const task = taskMessage(agent.setup, job);
+  // The message ends with the goal. A slice shares its memory, so a long goal is held once.
+  job.goal = task.text.slice(task.text.length - job.goal.length);
   try {
     if (job.images.length > 0) task.images = job.images.map((image) => imageUrl(image, agent.setup.settings));
   } catch (error) {

@@ -6,6 +6,8 @@ import type { Body, Message } from "./wire.js";
 const MIN_BLOCK_CHARS = 16_384;
 /** A smaller block is joined to the next, as each block takes a write of its own. */
 const FULL_BLOCK_BYTES = 262_144;
+/** A longer end becomes bytes at once. As text, it would be held twice more until its request is answered. */
+const MAX_TAIL_CHARS = 65_536;
 
 /**
  * A protocol's items for a part of a conversation, which begins at its start or at a reply with tool calls. The result
@@ -31,10 +33,12 @@ export function bodyOf(head: string, messages: readonly Message[], encode: Encod
   const holds = known?.encode === encode && isStartOf(known.messages, messages);
   const encoded = holds ? known : { encode, messages: [], blocks: [], chars: 0, restChars: 0 };
   if (encoded.restChars >= MIN_BLOCK_CHARS) extend(encoded, messages);
-  const tail = `${JSON.stringify(encode(messages.slice(encoded.messages.length), true)).slice(1)}}`;
-  encoded.restChars = tail.length;
-  if (known || tail.length >= MIN_BLOCK_CHARS) conversations.set(messages, encoded);
-  return { head, blocks: encoded.blocks, tail, chars: head.length + encoded.chars + tail.length };
+  const rest = JSON.stringify(encode(messages.slice(encoded.messages.length), true));
+  encoded.restChars = rest.length;
+  if (known || rest.length >= MIN_BLOCK_CHARS) conversations.set(messages, encoded);
+  const chars = head.length + encoded.chars + rest.length;
+  if (rest.length <= MAX_TAIL_CHARS) return { head, blocks: encoded.blocks, tail: `${rest.slice(1)}}`, chars };
+  return { head, blocks: [...encoded.blocks, Buffer.from(rest).subarray(1)], tail: "}", chars };
 }
 
 /** For when the same messages are to be encoded in another way from now on. */

@@ -1,5 +1,5 @@
 import { DelegationError, messageOf } from "./errors.js";
-import { isObject, type JsonObject, kindOf, MAX_JSON_DEPTH, objectOf, parseJson } from "./json.js";
+import { isObject, type JsonObject, kindOf, MAX_JSON_DEPTH, objectOf, parseJson, textChars } from "./json.js";
 import { compileSchema } from "./json-schema/compile.js";
 import { mistakeIn } from "./json-schema/mistakes.js";
 import type { StandardSchema } from "./json-schema/standard.js";
@@ -11,6 +11,8 @@ const MAX_TEXT_CHARS = 4_000_000;
 const MAX_JSON_CHARS = 1_000_000;
 /** It carries the row that a goal was made from. */
 const MAX_METADATA_CHARS = 2 * MAX_TEXT_CHARS;
+/** The longest that JSON writes one character. */
+const MAX_ESCAPE_CHARS = 6;
 const MAX_GROUP_CHARS = 200;
 const MAX_IMAGES = 8;
 
@@ -117,6 +119,8 @@ export class Fields {
   /** A copy as plain JSON, so that what the caller changes later changes nothing. */
   copy(field: string, value: unknown = this.#data[field] ?? undefined): unknown {
     if (value === undefined) return undefined;
+    if (isRow(value) && textChars(Object.entries(value)) * MAX_ESCAPE_CHARS < limitOf(field))
+      return Object.fromEntries(Object.entries(value));
     const copy = parseJson(this.#json(field, value));
     return copy === undefined ? this.fail(field, `must be nested at most ${MAX_JSON_DEPTH} levels deep.`) : copy;
   }
@@ -129,8 +133,18 @@ export class Fields {
       this.fail(field, `must be plain JSON (${messageOf(error).split("\n")[0]}).`);
     }
     if (json === undefined) return this.fail(field, `must be plain JSON, not ${kindOf(value)}.`);
-    const limit = field === "metadata" ? MAX_METADATA_CHARS : MAX_JSON_CHARS;
+    const limit = limitOf(field);
     if (json.length > limit) this.fail(field, `is larger than ${limit} characters. Make it smaller.`);
     return json;
   }
+}
+
+function limitOf(field: string): number {
+  return field === "metadata" ? MAX_METADATA_CHARS : MAX_JSON_CHARS;
+}
+
+/** A plain object of texts, such as a row of a table. Texts can't change, so its copy can share them. */
+function isRow(value: unknown): value is Record<string, string> {
+  if (!isObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return false;
+  return Object.values(value).every((item) => typeof item === "string");
 }

@@ -47,6 +47,15 @@ test.each(API_MODES)("%s: a conversation that is kept as bytes is sent as if it 
   expect(kept).toBeGreaterThan(100);
 });
 
+test.each(API_MODES)("%s: a long goal reaches the server whole, with its length stated", async (mode) => {
+  const long = `é "😀"\n`.repeat(20_000);
+  const script = ({ goal, raw, headers }) =>
+    String(goal === long && Number(headers["content-length"]) === Buffer.byteLength(raw));
+  const { session } = await setup(script, { model: { api_mode: mode } });
+  const { results } = await session.delegate({ goal: long, context: "Be brief." });
+  expect(results[0]).toMatchObject({ status: "completed", summary: "true" });
+});
+
 test.each(API_MODES)("%s: a long child's whole history reaches the server, with its length stated", async (mode) => {
   const files = Object.fromEntries(Array.from({ length: 15 }, (_, at) => [`${at}.txt`, `${at}: ${LONG}`]));
   const script = ({ turn, raw, headers }) => {

@@ -4,6 +4,7 @@ import { openEngine } from "../../engine/create.js";
 import { DelegationError, problemOf } from "../../protocol/errors.js";
 import { type Job, type JobNews, SPOOL_DESCRIPTOR, type Started } from "./detach.js";
 import { callOptionsOf, overlayOf } from "./grammar/flags.js";
+import { limitHeapGrowth } from "./heap.js";
 import { acknowledgeAtEnd, appendToLog } from "./home.js";
 import { writeOut } from "./output/out-file.js";
 import { enterWorkflow, leaveWorkflow, runJob, withAbsolutePaths } from "./workflow-job.js";
@@ -86,4 +87,5 @@ function tell(news: JobNews): void {
   process.send?.(news, undefined, undefined, () => {});
 }
 
+limitHeapGrowth();
 process.once("message", (job: Job) => void work(job));

@@ -5,8 +5,10 @@ import { plainText } from "../../protocol/plain-text.js";
 import { withExactCommands } from "./display/exact-commands.js";
 import { EXIT } from "./exit.js";
 import { buildProgram } from "./grammar/program.js";
+import { limitHeapGrowth } from "./heap.js";
 import { watchStdout } from "./output/stdout.js";
 
+limitHeapGrowth();
 watchStdout();
 
 try {

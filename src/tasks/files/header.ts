@@ -37,6 +37,8 @@ export function findHeader(head: string[], wanted: readonly string[]): Header | 
       .map((delimiter) => headerAt(head, above, delimiter, wanted))
       .sort((a, b) => b.matches - a.matches || b.cells.length - a.cells.length);
     if (header && (!best || beats(header, best, head))) best = header;
+    // No later line can beat this one, and rows may be long.
+    if (best && best.matches === wanted.length && width(best) > 1) break;
   }
   return best?.cells.length === 1 ? { ...best, delimiter: NO_DELIMITER } : best;
 }

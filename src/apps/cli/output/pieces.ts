@@ -1,4 +1,4 @@
-const PIECE_CHARS = 16_384;
+export const PIECE_CHARS = 16_384;
 
 /** Joins small texts, so that they take few writes. */
 export function* inPieces(texts: Iterable<string>): Generator<string> {
