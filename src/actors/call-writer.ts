@@ -48,7 +48,9 @@ export class CallWriter {
     const context = given.plan.context && this.#secrets.redact(given.plan.context);
     const { settings } = given.plan;
     const instructions = settings.instructions && this.#secrets.redact(settings.instructions);
-    const record = { ...given, plan: { ...given.plan, context, settings: { ...settings, instructions } } };
+    const { origin: from } = given.plan;
+    const origin = from && { ...from, template: from.template && this.#secrets.redact(from.template) };
+    const record = { ...given, plan: { ...given.plan, context, origin, settings: { ...settings, instructions } } };
     if (selection) {
       this.#write({ type: "reopen", record, selection });
       return;

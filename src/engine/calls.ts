@@ -13,6 +13,7 @@ import type { Executor } from "../protocol/child.js";
 import type { Clock } from "../protocol/clock.js";
 import { DelegationError, type Problem, problemOf } from "../protocol/errors.js";
 import { newDelegationId, subagentId } from "../protocol/ids.js";
+import { withPause } from "../protocol/pauses.js";
 import type { CallRouting } from "../protocol/routing.js";
 import type { TaskSource } from "../protocol/task.js";
 import type { WorkflowPlan } from "../protocol/workflow.js";
@@ -179,6 +180,10 @@ export class Calls {
     const plan = { ...stored.plan, background, budget, options: storedSettings(whole, this.#parts.secrets) };
     if (!live && (settings.batch || plan.batch)) plan.batch = settings.batch ?? plan.batch;
     if (config.sandbox) plan.settings = { ...plan.settings, sandbox: config.sandbox };
+    if (!live) {
+      const idleSince = stored.endedAt ?? Math.max(stored.createdAt, store.timeline.lastAt(id));
+      plan.pauses = withPause(plan.pauses ?? [], idleSince, Math.round(clock.now()));
+    }
     if (options.reroutes) plan.flags = config.flags;
     const record = { ...stored, plan };
     const validators = live?.tree.validators ?? this.#validators.recall(id);
@@ -223,6 +228,7 @@ export class Calls {
     const id = this.#freshId();
     const plan: Plan = { ...inherited, backend, context: "source" in given ? given.context : null };
     const record = { id, root: id, ...lineage, plan, createdAt: clock.now() };
+    [plan.origin, plan.pauses] = ["source" in given ? given.origin : undefined, undefined];
     if (!("source" in given)) plan.workflow = given.workflow;
     else if (record.depth === 1) {
       tree.validators = given.validators;

@@ -11,6 +11,7 @@ import {
 import { DelegationError } from "../protocol/errors.js";
 import { parseId } from "../protocol/ids.js";
 import { defined, type JsonObject } from "../protocol/json.js";
+import { elapsedAt } from "../protocol/pauses.js";
 import type { Store } from "../store/store.js";
 import { entryPage, textPage } from "../tasks/model-view.js";
 
@@ -41,8 +42,8 @@ export function standingOf(store: Store, id: string, nowMs: number): DelegationS
     : !ended || (pending > 0 && !(workflow && ended === "failed"))
       ? "suspended"
       : ended;
-  if (running && totals.total_duration_seconds === 0)
-    totals.total_duration_seconds = Math.round(nowMs - record.createdAt) / 1000;
+  if (running && record.endedAt === null)
+    totals.total_duration_seconds = Math.round(elapsedAt(nowMs, record.createdAt, record.plan.pauses)) / 1000;
   const created_at = new Date(record.createdAt).toISOString();
   const about = workflow && { workflow: defined({ name: workflow.name, file: workflow.file }) };
   return { delegation_id, status, counts, pending, ...totals, created_at, ...about };

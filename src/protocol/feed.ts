@@ -2,18 +2,22 @@
 import type { BatchInfo } from "./batch.js";
 import type { ChildFigures } from "./child-figures.js";
 import type { Counts, DelegationStanding } from "./entry.js";
+import type { Pause } from "./pauses.js";
 
 /** A top-level delegation. */
 export interface Run {
   id: string;
   session: string;
+  /** Its first goal, or with `isFile` the name of its input. */
   goal: string;
+  isFile: boolean;
   status: DelegationStanding["status"];
   /** These two leave out descendants. */
   counts: Counts;
   tasks: number;
   createdAt: number;
   endedAt: number | null;
+  pauses: Pause[];
   /** Set for a workflow, whose `goal` is then its name, or that of its file. */
   workflow?: DelegationStanding["workflow"];
 }
@@ -28,6 +32,7 @@ export interface WorkflowView {
   earlier: boolean;
 }
 
+/** Its `goal` is cut to a line, which begins where it differs from other goals that start the same. */
 export interface Row extends ChildFigures {
   id: string;
   parent: string | null;
@@ -44,6 +49,8 @@ export interface Changes {
   now: number;
   /** Each takes the place of the row with its id. */
   rows: Row[];
+  /** For each error code among the rows, the message of one child that ended with it. */
+  errors: [code: string, message: string][];
   /** To be added to those so far. */
   ticks: Tick[];
   /** Whether this begins at the start, so that the rows and ticks so far are to be dropped. */

@@ -89,6 +89,13 @@ export interface Task extends Partial<Values<typeof TASK>> {
   prior?: Prior | undefined;
 }
 
+/** Where a call's tasks came from, for a reader who did not start it. */
+export interface Origin {
+  /** A file as it was named, "standard input", or the patterns of `--each`. */
+  name: string;
+  template?: string | undefined;
+}
+
 /** By task index, the Standard Schemas of a call. They are code, so they are never stored. */
 export type Validators = (StandardSchema | undefined)[];
 

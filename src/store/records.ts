@@ -3,10 +3,11 @@ import type { ChildSettings } from "../protocol/child.js";
 import type { Entry } from "../protocol/entry.js";
 import type { JsonObject } from "../protocol/json.js";
 import { keyMark } from "../protocol/key-mark.js";
+import type { Pause } from "../protocol/pauses.js";
 import type { ResolvedRoute, RouteFlags, StoredRoute } from "../protocol/route.js";
 import type { CallRouting } from "../protocol/routing.js";
 import { MASK, SECRET_FIELD } from "../protocol/secrets.js";
-import type { BudgetLimits, Task } from "../protocol/task.js";
+import type { BudgetLimits, Origin, Task } from "../protocol/task.js";
 import type { Read, StepFacts } from "../protocol/transcript.js";
 import type { WorkflowPlan } from "../protocol/workflow.js";
 import type { BatchWrite } from "./batches.js";
@@ -46,6 +47,10 @@ export interface Plan extends CallFiles {
   maxSummaryChars: number;
   /** The call's top-level `context`. */
   context: string | null;
+  /** Set when its tasks were read from a file or a stream. */
+  origin?: Origin | undefined;
+  /** The times when nothing ran it, each ended by a resume. Only a top-level call has any. */
+  pauses?: Pause[] | undefined;
 }
 
 export interface DelegationRecord {

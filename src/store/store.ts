@@ -115,18 +115,24 @@ export class Store {
 
   /** Top-level delegations, newest first: one session's, or with null everybody's. */
   roots(session: string | null, limit: number): string[] {
-    const whose = session === null ? "? IS NULL" : "session = ?";
     const staged = this.#db.column<string>("SELECT id FROM delegations WHERE staged", []);
     const gone = staged.filter((id) => this.owners.of(id) === null);
-    const sql = `SELECT id FROM delegations WHERE ${whose} AND depth = 1 ORDER BY rowid DESC LIMIT ?`;
+    const sql = `SELECT id FROM delegations WHERE ${whose(session)} AND depth = 1 ORDER BY rowid DESC LIMIT ?`;
     const ids = this.#db.column<string>(sql, [session, limit + gone.length]);
     return ids.filter((id) => !gone.includes(id)).slice(0, limit);
   }
 
-  /** A session's top-level delegations that an engine has taken and not given back. It may have died since. */
-  ownedRoots(session: string): string[] {
-    const sql = "SELECT id FROM delegations WHERE session = ? AND depth = 1 AND owner IS NOT NULL ORDER BY rowid";
+  /** One session's top-level delegations, or with null everybody's, that an engine has taken and not given back. It may have died since. */
+  ownedRoots(session: string | null): string[] {
+    const sql = `SELECT id FROM delegations INDEXED BY delegations_by_session
+      WHERE ${whose(session)} AND depth = 1 AND owner IS NOT NULL ORDER BY rowid`;
     return this.#db.column(sql, [session]);
+  }
+
+  /** The newest top-level delegations whose ids hold this text. */
+  rootsLike(text: string, limit: number): string[] {
+    const sql = "SELECT id FROM delegations WHERE depth = 1 AND instr(id, ?) ORDER BY rowid DESC LIMIT ?";
+    return this.#db.column<string>(sql, [text, limit]).filter((id) => this.delegation(id));
   }
 
   /** The delegations whose children had worktrees: those of one tree, or with null all. */
@@ -250,6 +256,11 @@ export class Store {
     this.owners.locks.release();
     this.#db.close();
   }
+}
+
+/** A condition on a delegation, which takes the session as its value. */
+function whose(session: string | null): string {
+  return session === null ? "? IS NULL" : "session = ?";
 }
 
 /** A table and a condition, with its values. */

@@ -3,6 +3,7 @@ import { Fields } from "../protocol/fields.js";
 import { isObject, type JsonObject, kindOf } from "../protocol/json.js";
 import { keysOf } from "../protocol/schema.js";
 import {
+  type Origin,
   PAGE_CHARS,
   sizeOf,
   TASK,
@@ -26,16 +27,19 @@ export interface CallInput {
   source: TaskSource;
   /** It grows as the tasks are read. */
   validators: Validators;
+  origin?: Origin;
 }
 
 type ReadTask = (value: unknown, index: number) => Task;
 
 /** Tasks that have passed the checks and are too many to hold. All are stored before any starts. */
 export class CheckedTasks {
+  readonly origin: Origin;
   readonly #values: AsyncIterable<TaskInput>;
 
-  constructor(values: AsyncIterable<TaskInput>) {
+  constructor(values: AsyncIterable<TaskInput>, origin: Origin) {
     this.#values = values;
+    this.origin = origin;
   }
 
   [Symbol.asyncIterator](): AsyncIterator<TaskInput> {
@@ -46,9 +50,11 @@ export class CheckedTasks {
 /** Tasks whose sender may wait for an entry before it sends more, so not even a refusal is held back. */
 export class LiveTasks {
   readonly values: AsyncIterable<JsonObject | UnreadableTask>;
+  readonly origin: Origin;
 
-  constructor(values: AsyncIterable<JsonObject | UnreadableTask>) {
+  constructor(values: AsyncIterable<JsonObject | UnreadableTask>, origin: Origin) {
     this.values = values;
+    this.origin = origin;
   }
 }
 
@@ -105,8 +111,9 @@ export function readCall(input: unknown, offer = (): Offer => NO_OFFER): CallInp
       : "If it is a parameter of the backend, put it in a task";
     top.fail(key, `can't stand beside tasks. ${where}, or leave it out.`);
   }
-  if (tasks instanceof CheckedTasks) return { context, validators, source: pagedSource(tasks, read) };
-  if (tasks instanceof LiveTasks) return { context, validators, source: liveSource(tasks, read) };
+  if (tasks instanceof CheckedTasks)
+    return { context, validators, source: pagedSource(tasks, read), origin: tasks.origin };
+  if (tasks instanceof LiveTasks) return { context, validators, source: liveSource(tasks, read), origin: tasks.origin };
   if (isAsyncIterable(tasks)) return { context, validators, source: streamSource(tasks, read) };
   if (isIterable(tasks)) return { context, validators, source: listSource(tasks, read) };
   return top.fail("tasks", `must be a list such as [{"goal": "..."}], not ${kindOf(tasks)}.`);

@@ -38,21 +38,24 @@ export function documentOf(snapshot?: Snapshot): { text: string; policy: string 
 <style>${new Markup(style)}</style>
 </head>
 <body class="${snapshot ? "report" : "live"}">
+<button id="skip">Skip to the children</button>
 <nav aria-label="Delegations"><p class="brand">${new Markup(ICON)}Retinue</p><div id="runs"></div></nav>
-<main>
+<main id="main">
 <p id="notice" role="status"></p>
-<form id="sign-in" class="card" hidden><h2>This server wants its token</h2>
-<p class="note">Open the link that <code>retinue serve</code> printed, or paste the token here.</p>
+<form id="sign-in" class="card" hidden><div id="why-locked" role="status"></div>
 <input id="token" type="password" aria-label="Token" autocomplete="off" required><button>Open</button></form>
 <div id="summary"></div>
-<section id="workers" class="card" hidden></section>
+<section id="workers" class="card" tabindex="0" aria-label="Workers" hidden></section>
 <section id="children" class="card" hidden>
-<div class="tools"><div id="filters"></div><input id="search" type="search" placeholder="Find a goal, model or id" aria-label="Find"></div>
+<div class="tools"><div id="filters" role="group" aria-label="Show only"></div><input id="search" type="search" placeholder="Find an id, a column or a goal" aria-label="Find"></div>
+<p id="matches" class="note" role="status"></p>
 <div id="columns" class="row" aria-hidden="true"></div>
 <div id="list" role="tree" aria-label="Children" tabindex="0"><div id="extent"><div id="rows"></div></div></div>
 </section>
 </main>
-<aside id="child" aria-label="Child" hidden></aside>
+<aside id="child" aria-label="Child" hidden><header id="child-header"></header>
+<div id="transcript" role="region" aria-label="Transcript" tabindex="0"></div></aside>
+<dialog id="confirm" aria-labelledby="question"></dialog>
 <noscript>This page needs JavaScript.</noscript>
 ${data}<script type="module">${new Markup(script)}</script>
 </body>

@@ -9,6 +9,7 @@ const REST_MS = 1_000;
 const STALE_MS = 10_000;
 const MAX_WORKERS = 1_000;
 const MAX_NAME_CHARS = 160;
+const MAX_REASON_CHARS = 500;
 const LOOKING: FleetView = { state: "looking" };
 
 /** What all viewers know of a fleet. Only a request starts a look at Redis, one at a time, and none waits for it. */
@@ -41,8 +42,9 @@ export class FleetMonitor {
   async #look(): Promise<FleetView> {
     try {
       const all = await listWorkers(this.#config, this.#closed.signal);
-      const workers = all.slice(0, MAX_WORKERS).map(({ name, running, slots, draining }) => {
-        return { name: excerpt(name, MAX_NAME_CHARS), running, slots, draining };
+      const workers = all.slice(0, MAX_WORKERS).map(({ name, running, slots, draining, set_aside }) => {
+        const setAside = set_aside && excerpt(set_aside, MAX_REASON_CHARS);
+        return { name: excerpt(name, MAX_NAME_CHARS), running, slots, draining, ...(setAside && { setAside }) };
       });
       const sum = (key: "running" | "slots"): number => all.reduce((total, worker) => total + worker[key], 0);
       return { state: "reached", workers, count: all.length, running: sum("running"), slots: sum("slots") };

@@ -9,6 +9,7 @@ import { documentOf } from "./document.js";
 import { FleetMonitor } from "./fleet-monitor.js";
 import { checkSize, checkSource, checkToken, MAX_BODY_BYTES } from "./guard.js";
 import { metricsOf } from "./metrics.js";
+import type { Advise } from "./overview.js";
 
 const HOST = "127.0.0.1";
 const MAX_CONNECTIONS = 1_024;
@@ -21,14 +22,15 @@ export interface WebOptions {
   port: number;
   token: string;
   mcp: () => Server;
+  advise: Advise;
 }
 
 /** Serves MCP, metrics and the live page on loopback. */
-export async function startWeb(engine: Engine, { port, token, mcp }: WebOptions) {
+export async function startWeb(engine: Engine, { port, token, mcp, advise }: WebOptions) {
   const page = documentOf();
   const { cluster } = engine.config();
   const fleet = cluster && new FleetMonitor(cluster);
-  const api = apiOf(engine.runs, fleet);
+  const api = apiOf(engine.runs, fleet, advise);
   const metrics = metricsOf(engine);
   const limits = { maxRequestBodySize: MAX_BODY_BYTES };
   const handler = createMcpHandler(mcp, limits);

@@ -7,6 +7,8 @@ export interface Block {
   title: string;
   text: string;
   at: number | null;
+  /** Joins a tool's result to its call. */
+  callId?: string;
 }
 
 /** A page of a child's transcript. */
@@ -25,6 +27,8 @@ export interface WorkerLoad {
   running: number;
   slots: number;
   draining: boolean;
+  /** Why it is kept from the children of some endpoint. */
+  setAside?: string;
 }
 
 /** The figures cover the workers that were cut from the list too. */
@@ -45,6 +49,16 @@ export const STATES = [
 ] as const;
 export type State = (typeof STATES)[number];
 
+/** What a child can be marked with, besides its state. */
+export const MARKS = ["reused", "escalated"] as const;
+
+/** The children that ended with one error code. */
+export interface Cause {
+  code: string;
+  state: State;
+  count: number;
+}
+
 export interface StageTotals {
   /** Null for the calls that name none. */
   stage: string | null;
@@ -55,7 +69,19 @@ export interface StageTotals {
 export interface Totals {
   states: Partial<Record<State, number>>;
   children: number;
+  /** Those of the children that an orchestrator started. */
+  nested: number;
   reused: number;
+  escalated: number;
+  /** Children whose last check passed, and failed. */
+  checks: { passed: number; failed: number };
+  /** The commonest first. A stop is not among them. */
+  causes: Cause[];
+  /** The first few, as `provider/model`. */
+  routes: string[];
+  hasColumns: boolean;
+  cached: number;
+  saved: number;
   input: number;
   output: number;
   cost: number;
@@ -69,9 +95,24 @@ export interface Totals {
   stages: StageTotals[];
 }
 
+/** What a delegation was asked to do, and what the user can do about it now. */
+export interface Overview {
+  input: string | null;
+  /** Its template, context and schema, where it has them. */
+  texts: [name: string, text: string][];
+  /** How many of its own tasks a plain resume would take up. */
+  resumable: number;
+  /** Sentences, each of which may end with a command. */
+  advice: string[];
+}
+
+export interface Update extends Changes {
+  overview: Overview;
+}
+
 /** All that a report holds. `totals` and `ticks` cover the children that were cut too. */
 export interface Snapshot {
-  changes: Changes;
+  changes: Update;
   totals: Totals;
   transcripts: Record<string, Transcript>;
   /** What was left out, or "". */

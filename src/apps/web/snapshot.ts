@@ -1,6 +1,8 @@
 import type { Runs } from "../../engine/api/runs.js";
 import type { Row } from "../../protocol/feed.js";
+import { figure } from "../charts/figures.js";
 import { scriptJson } from "./document.js";
+import { type Advise, overviewOf } from "./overview.js";
 import type { Snapshot } from "./shapes.js";
 import { totalsOf } from "./totals.js";
 import { Traffic } from "./traffic.js";
@@ -11,26 +13,35 @@ const MAX_ROW_BYTES = 6 * 2 ** 20;
 const MAX_TRANSCRIPT_BYTES = 4 * 2 ** 20;
 const EXTENT = { steps: 60, chars: 4_000, withTask: true };
 
-/** A tree as it is now, in bounded space. Children that did not complete are the last to be cut. */
-export function snapshotOf(runs: Runs, id: string): Snapshot {
+/** The order in which children go in: failures, others that were cut off, completed ones, and those that never began. */
+function rankOf({ status, requests }: Row): number {
+  if (status === "completed") return 2;
+  if (status !== null && status !== "interrupted") return 0;
+  return requests > 0 ? 1 : 3;
+}
+
+/** A tree as it is now, in bounded space. */
+export function snapshotOf(runs: Runs, id: string, advise: Advise): Snapshot {
   const feed = runs.feed();
+  const now = Date.now();
   const run = feed.run(id);
-  const completed: Row[] = [];
-  const others: Row[] = [];
+  const ranks: Row[][] = [[], [], [], []];
+  /** One child for each error code, so that a rare cause is not crowded out by a common one. */
+  const examples = new Map<string, Row>();
   function* keeping(rows: Iterable<Row>): Generator<Row> {
     for (const row of rows) {
-      const kept = row.status === "completed" ? completed : others;
-      if (kept.length < MAX_ROWS) kept.push(row);
+      const kept = ranks[rankOf(row)] ?? [];
+      if (row.code !== null && !examples.has(row.code)) examples.set(row.code, row);
+      else if (kept.length < MAX_ROWS) kept.push(row);
       yield row;
     }
   }
   const totals = totalsOf(keeping(feed.rows(id)), run);
-  const rows = [...within(MAX_ROW_BYTES, [...others, ...completed].slice(0, MAX_ROWS))];
+  const rows = [...within(MAX_ROW_BYTES, [...examples.values(), ...ranks.flat()].slice(0, MAX_ROWS))];
   const transcripts = [...within(MAX_TRANSCRIPT_BYTES, transcriptsOf(runs, rows))];
-  const count = (some: number): string => some.toLocaleString("en-US");
   const cut =
     transcripts.length < totals.children
-      ? `This report lists ${count(rows.length)} of ${count(totals.children)} children and has the transcripts of ${count(transcripts.length)}, first those that did not complete. Its totals and charts cover them all.`
+      ? `This report lists ${figure(rows.length)} of ${figure(totals.children)} children and has the transcripts of ${figure(transcripts.length)}, failures first. Its totals and charts cover them all. On the machine that ran it, retinue serve shows every child, retinue results ${id} gives every answer, and retinue log CHILD_ID gives a transcript.`
       : "";
   const traffic = new Traffic();
   for (const page of feed.ticks(id)) traffic.add(page);
@@ -38,8 +49,10 @@ export function snapshotOf(runs: Runs, id: string): Snapshot {
     run,
     workflow: feed.workflow(run),
     batches: feed.batches(id),
-    now: Date.now(),
+    now,
+    overview: overviewOf(runs.get(id), run.status === "running", advise),
     rows,
+    errors: feed.errors([...examples.values()]),
     ticks: traffic.ticks,
     fresh: true,
     more: false,

@@ -1,5 +1,6 @@
 import { unknown } from "../../engine/api/feed.js";
 import type { StoredRun } from "../../engine/api/stored-run.js";
+import { isObject } from "../../protocol/json.js";
 import { checksVerdict } from "../../protocol/measured.js";
 import { cutMiddle } from "../../protocol/text.js";
 import { checkHeading, type Step } from "../../protocol/transcript.js";
@@ -29,6 +30,7 @@ export function transcriptOf(
   const opening = [
     ...[record.plan.context, task.context].flatMap((text) => (text ? [part("task", "Context", text)] : [])),
     part("task", "Task", task.goal),
+    ...(task.metadata === undefined ? [] : [part("result", "Columns", columnsText(task.metadata))]),
     ...(from > 0 ? [part("note", `${from} earlier steps are left out`, "")] : []),
   ];
   const blocks = [
@@ -62,6 +64,14 @@ export function transcriptOf(
   };
 }
 
+function columnsText(metadata: unknown): string {
+  const textOf = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+  if (!isObject(metadata)) return textOf(metadata);
+  return Object.entries(metadata)
+    .map(([name, value]) => `${name}: ${textOf(value)}`)
+    .join("\n");
+}
+
 type Part = Omit<Block, "at">;
 
 function part(kind: Block["kind"], title: string, text: string): Part {
@@ -72,18 +82,21 @@ function partsOf(step: Step): Part[] {
   switch (step.type) {
     case "reply": {
       const { calls, finish, text } = step;
-      const shown = calls.slice(0, MAX_CALLS_SHOWN).map((call) => part("call", call.name, call.broken ?? call.args));
+      const shown: Part[] = calls
+        .slice(0, MAX_CALLS_SHOWN)
+        .map((call) => ({ ...part("call", call.name, call.broken ?? call.args), callId: call.id }));
       if (calls.length > shown.length) shown.push(part("note", `${calls.length - shown.length} more calls`, ""));
       const title = finish === "stop" || calls.length > 0 ? "Model" : `Model, ended by ${finish}`;
       return text.trim() === "" && calls.length > 0 ? shown : [part("model", title, text), ...shown];
     }
-    case "tool":
-      return [
-        part(step.failed ? "problem" : "result", `${step.failed ? "Error" : "Result"} of ${step.name}`, step.text),
-      ];
+    case "tool": {
+      const title = `${step.failed ? "Error" : "Result"} of ${step.name}`;
+      return [{ ...part(step.failed ? "problem" : "result", title, step.text), callId: step.callId }];
+    }
     case "user":
       return [part("task", { repair: "Repair", steer: "Steer", continue: "Continue" }[step.kind], step.text)];
     case "failure":
+      if (step.problem.code === "aborted") return [part("note", "The request was given up", step.text)];
       return [part("problem", `Request failed: ${step.problem.code}`, `${step.problem.message}\n${step.text}`.trim())];
     case "fallback":
       return [part("note", `Fallback ${step.leg}`, step.problem.message)];

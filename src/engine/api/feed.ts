@@ -3,17 +3,21 @@ import type { BatchInfo } from "../../protocol/batch.js";
 import { totalOf } from "../../protocol/entry.js";
 import { RetinueError } from "../../protocol/errors.js";
 import type { Changes, Row, Run, Tick, WorkflowView } from "../../protocol/feed.js";
-import { subagentId } from "../../protocol/ids.js";
+import { parseId, subagentId } from "../../protocol/ids.js";
 import { cutMiddle, excerpt } from "../../protocol/text.js";
 import { infoOf } from "../../store/batches.js";
 import type { Store } from "../../store/store.js";
-import { type ChildKey, LOGS, type Log, type StoredChild, type StoredTraffic } from "../../store/timeline.js";
+import { type ChildKey, LOGS, type Log, type StoredTraffic } from "../../store/timeline.js";
 import { standingOf } from "../views.js";
+import { fitColumns, GoalExcerpts } from "./row-text.js";
 
 /** Pages are small, as they are read on the thread that runs the engine's actors. */
 const ROWS_PER_PAGE = 1_000;
 const STEPS_PER_PAGE = 5_000;
 const MAX_RUNS = 50;
+/** Older runs are listed too while they run. */
+const MAX_RUNNING = 1_000;
+const MAX_ERROR_CHARS = 1_000;
 const MAX_BATCHES = 100;
 const MAX_NAME_CHARS = 160;
 const MAX_RESULT_CHARS = 24_000;
@@ -30,14 +34,17 @@ export class Feed {
   #known = new Map<string, { stamp: string; run: Run }>();
   /** A result can be large, so it is read once for each of the `Run`s above. */
   readonly #endings = new WeakMap<Run, Ending>();
+  readonly #excerpts = new GoalExcerpts();
 
   constructor(store: Store) {
     this.#store = store;
   }
 
-  /** The newest, newest first. */
+  /** The newest and those that are running, newest first. */
   runs(): Run[] {
-    const ids = this.#store.roots(null, MAX_RUNS);
+    const store = this.#store;
+    const running = store.ownedRoots(null).filter((id) => store.owners.of(id) !== null);
+    const ids = [...new Set([...store.roots(null, MAX_RUNS), ...running.slice(-MAX_RUNNING).reverse()])];
     this.#known = new Map([...this.#known].filter(([id]) => ids.includes(id)));
     return ids.map((id) => this.run(id));
   }
@@ -55,9 +62,11 @@ export class Feed {
     const tasks = totalOf(counts) + pending;
     const goal = workflow
       ? excerpt(workflow.name ?? basename(workflow.file ?? "Workflow"), MAX_NAME_CHARS)
-      : (store.timeline.children([[id, 0]])[0]?.goal ?? "");
+      : excerpt(record.plan.origin?.name ?? store.timeline.children([[id, 0]])[0]?.goal ?? "", MAX_NAME_CHARS);
     const session = excerpt(record.session, MAX_NAME_CHARS);
-    const run = { id, session, goal, status, counts, tasks, createdAt, endedAt, ...(workflow && { workflow }) };
+    const { pauses = [], origin } = record.plan;
+    const about = { id, session, goal, isFile: origin !== undefined };
+    const run = { ...about, status, counts, tasks, createdAt, endedAt, pauses, ...(workflow && { workflow }) };
     if (status === "running") this.#known.delete(id);
     else if (this.#known.size <= MAX_RUNS) this.#known.set(id, { stamp, run });
     return run;
@@ -116,12 +125,14 @@ export class Feed {
     const keys = new Map<string, ChildKey>(pages.flatMap((page) => page.keys.map((key) => [key.join(), key])));
     const traffic = timeline.traffic(id, span(LOGS.length, STEPS_PER_PAGE));
     const next = [...pages, traffic].map((page) => page.next);
+    const rows = this.#rows(id, [...keys.values()]);
     return {
       run,
       workflow: this.workflow(run),
       batches: this.batches(id),
       now: Date.now(),
-      rows: timeline.children([...keys.values()]).map(rowOf),
+      rows,
+      errors: this.errors(rows),
       ticks: traffic.ticks.map(tickOf),
       fresh,
       more: next.some((last, at) => last !== ends[at]),
@@ -134,9 +145,33 @@ export class Feed {
     const { timeline } = this.#store;
     for (let after = 0, upTo = timeline.end("tasks"); after < upTo; ) {
       const { keys, next } = timeline.changed(id, "tasks", { after, upTo, limit: ROWS_PER_PAGE });
-      yield* timeline.children(keys).map(rowOf);
+      yield* this.#rows(id, keys);
       after = next;
     }
+  }
+
+  /** For each error code among the rows, the message of one child that ended with it. */
+  errors(rows: readonly Row[]): Changes["errors"] {
+    const examples = new Map(rows.flatMap((row) => (row.code === null ? [] : [[row.code, row]])));
+    return [...examples].map(([code, { id, task }]) => {
+      const { error = "" } = this.#store.entry(parseId(id).delegation, task) ?? {};
+      return [code, cutMiddle(error, MAX_ERROR_CHARS)];
+    });
+  }
+
+  #rows(root: string, keys: readonly ChildKey[]): Row[] {
+    const children = this.#store.timeline.children(keys);
+    const goals = this.#excerpts.of(
+      root,
+      children.map(({ goal }) => goal),
+    );
+    return children.map(({ delegation, parent, ...rest }, at) => ({
+      ...rest,
+      id: subagentId(delegation, rest.task),
+      parent: parent && subagentId(...parent),
+      goal: goals[at] ?? "",
+      columns: fitColumns(rest.columns),
+    }));
   }
 
   /** All the traffic of a tree, in pages. */
@@ -148,10 +183,6 @@ export class Feed {
       after = next;
     }
   }
-}
-
-function rowOf({ delegation, parent, ...rest }: StoredChild): Row {
-  return { id: subagentId(delegation, rest.task), parent: parent && subagentId(...parent), ...rest };
 }
 
 /** Only the host is shown, as the rest of a URL can hold an account's name or a key. */

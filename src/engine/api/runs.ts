@@ -11,7 +11,7 @@ import type { PruneListener, PruneTerms } from "../../store/pruning.js";
 import { Reserve } from "../../store/reserve.js";
 import { Store } from "../../store/store.js";
 import { standingOf } from "../views.js";
-import { Feed } from "./feed.js";
+import { Feed, unknown } from "./feed.js";
 import { StoredRun } from "./stored-run.js";
 
 type Warn = (message: string) => void;
@@ -104,10 +104,22 @@ export class Runs {
     return this.#store.roots(null, 1)[0];
   }
 
+  /** The newest top-level delegations whose ids hold this text. */
+  idsLike(text: string, limit: number): string[] {
+    return this.#store.rootsLike(text.toWellFormed(), limit);
+  }
+
   /** A delegation, a unit or a child. */
   find(id: string): StoredRun | undefined {
     const record = this.#store.delegation(parseId(id).delegation);
     return record && this.#store.has(id) ? new StoredRun(this.#store, id, record, this.#obey) : undefined;
+  }
+
+  /** As `find`, for one that must be there. */
+  get(id: string): StoredRun {
+    const run = this.find(id);
+    if (!run) throw unknown(id);
+    return run;
   }
 
   /** The delegations of a session's oldest unacknowledged units. */

@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import type { BatchInfo } from "../../protocol/batch.js";
-import type { Counts, DelegationStanding, Entry } from "../../protocol/entry.js";
+import { type Counts, type DelegationStanding, type Entry, totalOf } from "../../protocol/entry.js";
 import { parseId, subagentId } from "../../protocol/ids.js";
 import { type ModelFigures, ModelTally } from "../../protocol/model-tally.js";
 import type { SandboxPolicy } from "../../protocol/route.js";
@@ -117,6 +117,11 @@ export class StoredRun {
     return this.#store.task(this.record.id, index);
   }
 
+  /** A task's output schema as JSON, if it has one. */
+  schema(index: number): string | undefined {
+    return this.#store.timeline.schema([this.record.id, index]);
+  }
+
   /** The sandbox that its delegation's commands ran in: the call's, or else that of any task's profile. */
   sandbox(): SandboxPolicy | undefined {
     const { id, plan } = this.record;
@@ -149,6 +154,11 @@ export class StoredRun {
   /** Counts the entries that a resume would leave as they are. */
   keptOnResume(retryFailed: boolean): Counts {
     return this.#store.unfinished.kept(this.record.id, { retryFailed });
+  }
+
+  /** How many of its delegation's own tasks a plain resume would take up. */
+  resumable(): number {
+    return this.taskCount() - totalOf(this.keptOnResume(false));
   }
 
   stepCount(index: number): number {

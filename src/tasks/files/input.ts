@@ -1,5 +1,11 @@
 import { type JsonObject, objectOf, parseJson } from "../../protocol/json.js";
-import { type DelegateInput, TASK_FIELDS, type TaskInput, type ToolDefinition } from "../../protocol/task.js";
+import {
+  type DelegateInput,
+  type Origin,
+  TASK_FIELDS,
+  type TaskInput,
+  type ToolDefinition,
+} from "../../protocol/task.js";
 import { parameterCheck, RESERVED_PARAMETERS } from "../../routing/offer.js";
 import { CheckedTasks, type LiveInput, LiveTasks, UnreadableTask } from "../input.js";
 import { fieldName } from "./fields.js";
@@ -10,6 +16,7 @@ const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
 /** Tasks that have been read and checked, as plain data that another process can be given. */
 export interface FileTasks extends Spooled {
   count: number;
+  origin: Origin;
   /** The top level of the call. */
   shared: JsonObject;
   /** Whether the tasks' parameters are cells, which have no types yet. */
@@ -28,7 +35,7 @@ export function inputOf(given: FileTasks, parameters: Iterable<[string, unknown]
       yield task;
     }
   }
-  return { ...given.shared, tasks: new CheckedTasks(tasks()) };
+  return { ...given.shared, tasks: new CheckedTasks(tasks(), given.origin) };
 }
 
 /** The same, with the parameters that a session's tool offers. */
@@ -45,7 +52,7 @@ export function liveInputFor(given: LiveInput, tool: ToolDefinition): LiveInput 
       yield task;
     }
   }
-  return { ...given, tasks: new LiveTasks(tasks()) };
+  return { ...given, tasks: new LiveTasks(tasks(), given.tasks.origin) };
 }
 
 function parametersIn(tool: ToolDefinition): [string, unknown][] {

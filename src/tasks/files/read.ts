@@ -3,6 +3,7 @@ import { findWorkspace } from "../../config/home.js";
 import { DelegationError, RetinueError } from "../../protocol/errors.js";
 import { Fields } from "../../protocol/fields.js";
 import type { JsonObject } from "../../protocol/json.js";
+import type { Origin } from "../../protocol/task.js";
 import { plural } from "../../protocol/text.js";
 import { Batch } from "./batch.js";
 import { fieldValue } from "./fields.js";
@@ -48,12 +49,24 @@ export async function readTaskFile(path: string | undefined, flags: InputFlags =
     if (context) shared.context = [context, shared.context].filter(Boolean).join("\n\n");
     if (schema) shared.output_schema = schema;
     const { descriptor, tail } = spool;
-    const tasks = { descriptor, tail, count: batch.count, hasCells: batch.hasCells, shared };
+    const tasks = {
+      descriptor,
+      tail,
+      count: batch.count,
+      hasCells: batch.hasCells,
+      shared,
+      origin: originOf(path, flags),
+    };
     return { tasks, matched, warnings: warningsOf(batch, template, path) };
   } catch (error) {
     discardSpool(spool);
     throw error;
   }
+}
+
+export function originOf(path: string | undefined, { each = [], sheet, goal }: InputFlags): Origin {
+  const name = path === STANDARD_INPUT ? "standard input" : (path ?? each.join(" "));
+  return { name: sheet === undefined ? name : `${name}, sheet ${sheet}`, template: goal };
 }
 
 export function checkUsage(

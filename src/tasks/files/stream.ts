@@ -5,7 +5,7 @@ import { Batch } from "./batch.js";
 import { jsonValues } from "./json.js";
 import { isBlank, linesOf, STANDARD_INPUT } from "./lines.js";
 import { FileFault, type Node } from "./node.js";
-import { checkUsage, type InputFlags, placeOf, readContext, readSchema, within } from "./read.js";
+import { checkUsage, type InputFlags, originOf, placeOf, readContext, readSchema, within } from "./read.js";
 import { Template } from "./template.js";
 
 /** The input of a call whose tasks are the JSON Lines of standard input, each read when it arrives. */
@@ -21,7 +21,10 @@ export async function openStream(path: string | undefined, flags: InputFlags): P
   return {
     context: context && (await within(context, () => readContext(context))),
     output_schema: schema && (await within(schema, () => readSchema(schema))),
-    tasks: new LiveTasks(tasksOf(goal === undefined ? undefined : new Template(goal), flags)),
+    tasks: new LiveTasks(
+      tasksOf(goal === undefined ? undefined : new Template(goal), flags),
+      originOf(STANDARD_INPUT, flags),
+    ),
   };
 }
 

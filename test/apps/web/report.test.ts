@@ -20,6 +20,34 @@ describe("retinue report", () => {
     }
   });
 
+  it("says what was asked, and takes a part of an id", async () => {
+    const { url } = await server(() => '{"ok":true}');
+    const [home, cwd] = [folder(), folder({ "rows.csv": "id,text\n7,a", "schema.json": '{"type":"object"}' })];
+    const flags = ["--output-schema", "schema.json", "--base-url", url, "--model", "m", "--home", home];
+    const run = () => cli(["run", "rows.csv", "--goal", "Judge {{text}}", ...flags], { cwd });
+    const id = JSON.parse((await run()).stdout).subagent_id.slice(-8);
+    await run();
+    const { changes, totals } = snapshotIn(
+      (await cli(["report", id.slice(0, 6), "--out", "-", "--home", home])).stdout,
+    );
+    expect(changes).toMatchObject({
+      run: { id: `deleg_${id}`, goal: "rows.csv" },
+      rows: [{ userId: "7", columns: [["text", "a"]] }],
+      overview: {
+        input: "rows.csv",
+        texts: [
+          ["Template", "Judge {{text}}"],
+          ["Schema", '{\n  "type": "object"\n}'],
+        ],
+      },
+    });
+    expect(totals.routes).toEqual(["custom/m"]);
+    expect(await cli(["report", "deleg_", "--home", home])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("Several"),
+    });
+  });
+
   it("reads a goal that is not well-formed text, and a task that was refused", async () => {
     const { home, session } = await setup(() => "done");
     await session.delegate({ tasks: [{ goal: "half \ud83d and \0 null" }, { goal: "odd", model: "other" }] });
@@ -65,6 +93,7 @@ describe("retinue report", () => {
     expect(totals).toMatchObject({ states: { completed: 1_199, failed: 1 }, output: tokens.output });
     expect(Object.keys(transcripts)[0]).toBe(results[1_199].subagent_id);
     expect(cut).toContain(`transcripts of ${Object.keys(transcripts).length},`);
+    expect(cut).toContain("retinue log");
     expect(stderr).toBe(`${cut}\n`);
   });
 });

@@ -111,6 +111,8 @@ describe("retinue serve", () => {
     expect(await web.json(`/api/stop/${id}`, "POST")).toEqual({ stopped: true });
     await follow(({ run }) => run.status === "interrupted");
     expect(row("held").status).toBe("interrupted");
+    expect(sum(seen.ticks, host, 4)).toBe(0);
+    const stoppedAt = seen.run.endedAt;
     expect(await web.json(`/api/stop/${id}`, "POST")).toEqual({ stopped: false });
     const { sent } = seen;
     expect((await follow()).sent).toBe(sent);
@@ -121,10 +123,20 @@ describe("retinue serve", () => {
     resumed.open();
     await result;
     await follow(({ run }) => run.status === "completed");
+    expect(seen.run.pauses).toEqual([[stoppedAt, expect.any(Number)]]);
+    expect(seen.run.pauses[0][1]).toBeLessThanOrEqual(row("held").startedAt);
     const { blocks, next } = await web.json(`/api/children/${row("held").id}`);
     expect(blocks.map(({ kind }) => kind).slice(0, 3)).toEqual(["task", "call", "result"]);
     expect(blocks.at(-1)).toMatchObject({ kind: "model", text: "at last" });
     expect((await web.json(`/api/children/${row("held").id}?from=${next}`)).blocks).toEqual([]);
+  });
+
+  it("lists a run that is still running behind 50 newer ones", async () => {
+    const { home, session } = await setup(({ goal }) => (goal === "held" ? never() : "done"));
+    await session.dispatch({ goal: "held" });
+    await Promise.all(Array.from({ length: 51 }, () => session.delegate({ goal: "quick" })));
+    const runs = await (await serving(home)).json("/api/delegations");
+    expect([runs.length, runs.at(-1).goal]).toEqual([51, "held"]);
   });
 
   it("counts a fallback's requests at its own endpoint", async () => {

@@ -6,6 +6,7 @@ import { openEngine } from "../../../engine/create.js";
 import { RetinueError } from "../../../protocol/errors.js";
 import { type McpOptions, mcpFactory } from "../../mcp/server.js";
 import { startWeb } from "../../web/server.js";
+import { nextSteps } from "../display/next-steps.js";
 import { catchInterrupts } from "../exit.js";
 import { budgetOverlayOf, type EngineFlags } from "../grammar/flags.js";
 import { note, print, warn } from "../output.js";
@@ -27,7 +28,12 @@ export async function serve(flags: ServeFlags): Promise<void> {
   try {
     engine.addSecret(token);
     engine.on("warning", ({ message }) => warn(message));
-    const web = await startWeb(engine, { port: flags.port, token, mcp: mcpFactory(engine, flags) });
+    const web = await startWeb(engine, {
+      port: flags.port,
+      token,
+      mcp: mcpFactory(engine, flags),
+      advise: (run) => nextSteps(run, flags),
+    });
     const interrupted = once(catchInterrupts(note), "abort");
     print(given ? `${web.url}/` : `${web.url}/#token=${token}`);
     const which = given ? "RETINUE_TOKEN" : "the token in that link";

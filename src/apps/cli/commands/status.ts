@@ -10,8 +10,8 @@ import type { WorkerInfo } from "../../../workers/cluster/roster.js";
 import { batchLines } from "../display/batches.js";
 import { columns } from "../display/columns.js";
 import { costFigure, tokenFigure } from "../display/figures.js";
-import { resumeHints } from "../display/hints.js";
 import { modelLines } from "../display/models.js";
+import { nextSteps } from "../display/next-steps.js";
 import { summaryLine } from "../display/results.js";
 import { stageLines } from "../display/stages.js";
 import { workflowHints } from "../display/workflow.js";
@@ -94,14 +94,10 @@ function linesOf(report: Report): string[] {
 }
 
 function hintsOf(run: StoredRun, report: Report, flags: ReportFlags): string[] {
-  const { pid, root, resumable, failures, result = null } = report;
-  if (run.isWorkflow) {
-    const read = result === null ? [] : [`For its result, run: ${commandFor(flags, "wait", root)}`];
-    return [...workflowHints(run, report, flags), ...read];
-  }
-  if (pid !== null || run.record.plan.workflow) return [];
-  const codes = new Map(failures.map(({ error_code, count }) => [error_code, count]));
-  return resumeHints({ resumable, codes }, commandFor(flags, "resume", root, run.record.plan.out));
+  if (!run.isWorkflow) return nextSteps(run, flags);
+  const { root, result = null } = report;
+  const read = result === null ? [] : [`For its result, run: ${commandFor(flags, "wait", root)}`];
+  return [...workflowHints(run, report, flags), ...read];
 }
 
 function reportOf(run: StoredRun, flags: ReportFlags) {
@@ -118,7 +114,7 @@ function reportOf(run: StoredRun, flags: ReportFlags) {
     session: record.session,
     pid: standing.status === "running" ? pid : null,
     log: existsSync(log) ? log : null,
-    resumable: whole && pid === null ? run.taskCount() - totalOf(run.keptOnResume(false)) : 0,
+    resumable: whole && pid === null ? run.resumable() : 0,
     ...(run.isWorkflow && { stages: run.stages() }),
     models: run.models(),
     ...(batches.length > 0 && { batches }),

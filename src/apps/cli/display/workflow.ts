@@ -1,12 +1,10 @@
 import type { StoredRun } from "../../../engine/api/stored-run.js";
-import { type DelegationStanding, totalOf } from "../../../protocol/entry.js";
+import type { DelegationStanding } from "../../../protocol/entry.js";
 import { plural } from "../../../protocol/text.js";
 import type { HomeFlag } from "../grammar/flags.js";
 import { commandFor } from "../output.js";
-import { howToResume } from "./hints.js";
-import { failuresIn } from "./stages.js";
+import { howToResume, storedRemainder } from "./hints.js";
 
-const MAX_CAUSES = 100;
 const BY_ITS_PROGRAM = "Only its program can go on with it, by calling session.workflow again with its name";
 
 /** How to go on with the delegation that `run` is, or is a part of. */
@@ -17,14 +15,20 @@ export function howToGoOn({ record: { root, plan } }: StoredRun, flags: HomeFlag
 
 /** Why a workflow did not complete, and what to do about that and about its failed children. */
 export function workflowHints(run: StoredRun, standing: DelegationStanding, flags: HomeFlag): string[] {
-  const { status, error, error_code } = standing;
+  const { status, error } = standing;
+  const advice = workflowAdvice(run, standing, flags);
+  if (status === "running" || status === "completed") return advice;
+  const cause =
+    status === "failed" ? `The workflow failed. ${error}` : (error ?? "The workflow was cut off, and nothing runs it.");
+  return [cause, ...advice];
+}
+
+export function workflowAdvice(run: StoredRun, standing: DelegationStanding, flags: HomeFlag): string[] {
+  const { status, error_code } = standing;
   if (status === "running") return [];
   const isFile = standing.workflow?.file !== undefined;
   const command = commandFor(flags, "resume", run.id, run.record.plan.out);
-  const kept = run.keptOnResume(false);
-  const failed = failuresIn(kept);
-  const resumable = run.taskCount() - totalOf(kept);
-  const codes = new Map(run.failures(MAX_CAUSES).map(({ entry, count }) => [entry.error_code ?? "", count]));
+  const { resumable, failed, codes } = storedRemainder(run);
   if (error_code) codes.set(error_code, 1);
   const resume = isFile ? howToResume(codes, command) : `${BY_ITS_PROGRAM}.`;
   const them = failed === 1 ? "it" : "them";
@@ -39,11 +43,8 @@ export function workflowHints(run: StoredRun, standing: DelegationStanding, flag
       ...failures,
     ];
   }
-  const cause =
-    status === "failed" ? `The workflow failed. ${error}` : (error ?? "The workflow was cut off, and nothing runs it.");
-  // Its own words say to put the cause right.
-  if (error_code === "max_failures" && isFile)
-    return [cause, `What it has done is kept. Run: ${command} --retry-failed`];
+  // The words of its error say to put the cause right.
+  if (error_code === "max_failures" && isFile) return [`What it has done is kept. Run: ${command} --retry-failed`];
   const repair = status === "failed" ? " Put the cause right first." : "";
-  return [cause, `What it has done is kept, and it can be resumed.${repair} ${resume}`, ...failures];
+  return [`What it has done is kept, and it can be resumed.${repair} ${resume}`, ...failures];
 }

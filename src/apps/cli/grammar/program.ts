@@ -78,7 +78,7 @@ export function buildProgram(): Command {
   program
     .command("report")
     .description("write a delegation's page as one HTML file")
-    .argument("[id]", "a delegation, or any part of one (default: the newest)")
+    .argument("[id]", "a delegation's id, a part of that id, or the id of one of its children (default: the newest)")
     .option("--out <file>", "an .html file, or - for standard output (default: ID.html)")
     .action(lazily(() => import("../commands/report.js"), "report"));
   addWorkerFlags(program.command("worker"))

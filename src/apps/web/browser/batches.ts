@@ -19,6 +19,6 @@ export function batchTable(batches: readonly BatchInfo[]): Markup {
       requests,
     ),
   ]);
-  const titles = ["Batch", "Model", "Status", "Requests", "Answered", "Failed", ""];
+  const titles = ["Batch", "Model", "Status", "Requests", "Answered", "Failed", "Progress"];
   return html`<section id="batches" class="card">${table(titles, rows.reverse())}</section>`;
 }

@@ -1,18 +1,19 @@
-import type { Changes, Run } from "../../../protocol/feed.js";
-import type { FleetView, Snapshot, Transcript } from "../shapes.js";
+import type { Run } from "../../../protocol/feed.js";
+import type { FleetView, Snapshot, Transcript, Update } from "../shapes.js";
+import { token } from "./token.js";
 
 const TIMEOUT_MS = 30_000;
 
 /** Where the page's data comes from: the server, or a report's own file. */
 export interface Source {
   runs(): Promise<Run[]>;
-  changes(id: string, cursor: string): Promise<Changes>;
+  changes(id: string, cursor: string): Promise<Update>;
   /** Without `from`, it begins with the task. */
   transcript(id: string, from?: number): Promise<Transcript>;
   /** Null when children run on no fleet. Absent in a report. */
   fleet?(): Promise<FleetView | null>;
   /** Absent when nothing can be stopped. */
-  stop?(id: string): Promise<unknown>;
+  stop?(id: string): Promise<{ stopped: boolean }>;
 }
 
 export class Refused extends Error {
@@ -24,7 +25,7 @@ export class Refused extends Error {
   }
 }
 
-export function serverSource(token: () => string): Source {
+export function serverSource(): Source {
   async function ask<Answer>(path: string, method = "GET"): Promise<Answer> {
     const headers = { authorization: `Bearer ${token().replace(/[^!-~]/g, "")}` };
     const response = await fetch(`/api/${path}`, { method, headers, signal: AbortSignal.timeout(TIMEOUT_MS) });
@@ -45,7 +46,14 @@ export function fileSource({ changes, transcripts }: Snapshot): Source {
   const absent = (id: string): Transcript => ({
     facts: [],
     error: null,
-    blocks: [{ kind: "note", title: "Left out, to keep this file small", text: `retinue log ${id}`, at: null }],
+    blocks: [
+      {
+        kind: "note",
+        title: "Left out, to keep this file small",
+        text: `On the machine that ran it, this gives it: retinue log ${id}`,
+        at: null,
+      },
+    ],
     next: 0,
     more: false,
   });
@@ -57,4 +65,9 @@ export function fileSource({ changes, transcripts }: Snapshot): Source {
       return from === undefined ? transcript : { ...transcript, blocks: [] };
     },
   };
+}
+
+export function explain(error: unknown): string {
+  if (error instanceof Refused) return error.message;
+  return "The server does not answer, so this page may be out of date. Start retinue serve again, and the page will reconnect.";
 }

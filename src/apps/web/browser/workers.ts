@@ -15,7 +15,7 @@ export function workerList(fleet: FleetView): Content {
 <ul>${workers.map(itemOf)}</ul>`;
 }
 
-function itemOf({ name, running, slots, draining }: WorkerLoad): Markup {
+function itemOf({ name, running, slots, draining, setAside }: WorkerLoad): Markup {
   return html`<li><span><bdi class="clip" title="${name}">${name}</bdi>${draining ? html`<span class="pill draining">draining</span>` : ""}
-<span class="soft">${figure(running)}/${figure(slots)}</span></span>${meter([{ tone: draining ? "draining" : "running", value: running }], slots)}</li>`;
+<span class="soft">${figure(running)}/${figure(slots)}</span></span>${meter([{ tone: draining ? "draining" : "running", value: running }], slots)}${setAside ? html`<p class="away">Set aside: <bdi>${setAside}</bdi></p>` : ""}</li>`;
 }

@@ -1,16 +1,19 @@
-import type { Run, WorkflowView } from "../../../protocol/feed.js";
+import type { WorkflowView } from "../../../protocol/feed.js";
 import { meter } from "../../charts/bars.js";
 import { duration, figure } from "../../charts/figures.js";
 import { type Content, html, type Markup } from "../../charts/markup.js";
 import { table } from "../../charts/page.js";
 import { STATES, type StageTotals } from "../shapes.js";
+import type { Tree } from "./tree.js";
 
 const MAX_STAGES = 100;
 
 /** What a workflow has besides its children: its stages, its error or result, and its latest log lines. */
-export function workflowCards(run: Run, view: WorkflowView, stages: readonly StageTotals[]): Content {
+export function workflowCards(tree: Tree, view: WorkflowView): Content {
+  const { run } = tree;
+  const { stages } = tree.totals;
   const { error, result, lines, earlier } = view;
-  const log = lines.map(({ at, message }) => `${duration(Math.max(0, at - run.createdAt)).padStart(8)}  ${message}`);
+  const log = lines.map(({ at, message }) => `${duration(tree.elapsedAt(at)).padStart(8)}  ${message}`);
   const whole = earlier
     ? html` <span class="soft">The latest lines. <code>retinue log ${run.id}</code> has the rest.</span>`
     : "";
@@ -37,5 +40,5 @@ function stageTable(stages: readonly StageTotals[]): Markup {
       meter(parts, tasks),
     ];
   });
-  return html`<section id="stages" class="card">${table(["Stage", "Tasks", "Completed", "Failed", "Running", ""], rows)}</section>`;
+  return html`<section id="stages" class="card">${table(["Stage", "Tasks", "Completed", "Failed", "Running", "Progress"], rows)}</section>`;
 }
