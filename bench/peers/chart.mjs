@@ -21,7 +21,11 @@ text { fill: #e6edf3 } .page { fill: #0d1117 } .bar { fill: #6e7681 } .ours { fi
 program
   .name("node bench/peers/chart.mjs")
   .argument("<run>", "a file from `npm run bench:peers -- --json FILE`")
-  .argument("[svg]", "the file to write", fileURLToPath(new URL("../../docs/performance.svg", import.meta.url)))
+  .argument(
+    "[svg]",
+    "the file to write",
+    fileURLToPath(new URL("../../docs/how-it-works/performance.svg", import.meta.url)),
+  )
   .action((run, svg) => {
     try {
       writeFileSync(svg, draw(JSON.parse(readFileSync(run, "utf8"))));

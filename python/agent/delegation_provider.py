@@ -1,4 +1,4 @@
-"""The base class of a delegation backend. docs/plugins.md has the contract of each member."""
+"""The base class of a delegation backend. docs/reference/plugins.md has the contract of each member."""
 
 from __future__ import annotations
 

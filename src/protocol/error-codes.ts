@@ -16,7 +16,7 @@ export interface Policy {
 const FINAL = { retry: "never", fallback: false, resume: "no", concerns: "request" } satisfies Policy;
 const LACKING = { ...FINAL, resume: "once_fixed" } satisfies Policy;
 
-/** Every code that a task can end with. `docs/errors.md` is tested against it. */
+/** Every code that a task can end with. `docs/reference/errors.md` is tested against it. */
 export const ERROR_CODES = {
   // The endpoint refused the request.
   auth: { retry: "never", fallback: true, resume: "no", concerns: "key" },

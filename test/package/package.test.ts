@@ -105,7 +105,7 @@ describe(`installed from ${FROM_GIT ? "a git URL" : "a tarball"} on Node ${proce
         join(dirname(page), target),
       ),
     );
-    expect(targets).toContain("docs/cli.md");
+    expect(targets).toContain("docs/reference/commands.md");
     expect(targets.filter((target) => !existsSync(join(installed, target)))).toEqual([]);
   });
 

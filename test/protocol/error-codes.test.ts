@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { ERROR_CODES } from "../../src/protocol/error-codes.js";
 import { ROOT } from "../support/harness.js";
 
-const PAGE = readFileSync(join(ROOT, "docs/errors.md"), "utf8");
+const PAGE = readFileSync(join(ROOT, "docs/reference/errors.md"), "utf8");
 
 /** Each code in the table under a heading, with the cells after its cause. */
 function rowsUnder(heading: string) {
@@ -18,7 +18,7 @@ function rowsUnder(heading: string) {
     });
 }
 
-test("docs/errors.md gives every code of a task, and what is done about it", () => {
+test("docs/reference/errors.md gives every code of a task, and what is done about it", () => {
   const ran = rowsUnder("A task that ran").map(([code, [retry, fallback, resume, concerns]]) => [
     code,
     { retry, fallback: fallback === "yes", resume, concerns },

@@ -102,10 +102,10 @@ describe("run --stream", () => {
   });
 });
 
-describe("docs/python.md", () => {
+describe("docs/reference/python.md", () => {
   /** `.ci/run` makes it, from python/requirements-dev.txt. */
   const VENV_PYTHON = join(ROOT, ".venv/bin/python");
-  const page = readFileSync(join(ROOT, "docs/python.md"), "utf8");
+  const page = readFileSync(join(ROOT, "docs/reference/python.md"), "utf8");
   const [client, tools] = [...page.matchAll(/```python\n(.*?)```/gs)].map(([, code]) => code);
 
   async function python(program: string, args: string[], script) {

@@ -3,5 +3,7 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import { ROOT } from "../../support/harness.js";
 
-/** What docs/mcp.md tells a user to put in Hermes's config.yaml. */
-export const HERMES_LINE = parse(/`(mcp_servers: .+?)`/.exec(readFileSync(join(ROOT, "docs/mcp.md"), "utf8"))[1]);
+/** What docs/reference/mcp.md tells a user to put in Hermes's config.yaml. */
+export const HERMES_LINE = parse(
+  /`(mcp_servers: .+?)`/.exec(readFileSync(join(ROOT, "docs/reference/mcp.md"), "utf8"))[1],
+);

@@ -68,7 +68,7 @@ test("the Python example routes by tier", async () => {
 });
 
 test("the manual's first plugin runs", async () => {
-  const [, code] = readFileSync(join(ROOT, "docs/plugins.md"), "utf8").match(/```js\n(.*?)```/s);
+  const [, code] = readFileSync(join(ROOT, "docs/reference/plugins.md"), "utf8").match(/```js\n(.*?)```/s);
   const session = await sessionIn(write(folder(), plugin("short-first", "index.mjs", code)), {
     plugins: { enabled: ["short-first"] },
     delegation: { backend: "short_first", backends: { short_first: { model: "small" } } },
