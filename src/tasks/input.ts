@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { DelegationError, messageOf, problemOf } from "../protocol/errors.js";
 import { Fields } from "../protocol/fields.js";
 import { isObject, type JsonObject, kindOf } from "../protocol/json.js";
@@ -152,6 +153,8 @@ function pagedSource(values: CheckedTasks, read: ReadTask): TaskSource {
     completes: true,
     storeFirst: true,
     async next() {
+      // The tasks are read without waiting, so a large file would keep timers and Ctrl-C from being heard.
+      if (count > 0) await setImmediate();
       const page: Task[] = [];
       for (let chars = 0; chars < PAGE_CHARS; ) {
         const { done, value } = await iterator.next();

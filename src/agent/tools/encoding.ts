@@ -4,7 +4,7 @@ import { StringDecoder } from "node:string_decoder";
 /** A file's encoding is judged from the first piece of this size that is not ASCII. */
 export const CHUNK_BYTES = 128 * 1024;
 /** What stands for bytes that are no text. */
-export const REPLACEMENT = "\ufffd";
+const REPLACEMENT = "\ufffd";
 const REPLACEMENT_BYTES = Buffer.from(REPLACEMENT);
 /** The bytes 0x80 to 0x9f, where Windows-1252 differs from Latin-1. Some versions of `TextDecoder` get them wrong. */
 const WINDOWS_BLOCK = "€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";

@@ -27,7 +27,7 @@ export function treesOf({ root, trees }: Isolation): string {
  * Programs look for packages and settings in the folders above them, so a worktree inside a checkout would run that
  * one's code. The same goes for a checkout around that, as a submodule has.
  */
-export function besideCheckout(root: string): string {
+function besideCheckout(root: string): string {
   let outermost = root;
   for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
     if (existsSync(join(folder, ".git"))) outermost = folder;

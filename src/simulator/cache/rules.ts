@@ -21,7 +21,7 @@ export interface Plan {
 
 export const MINUTE_MS = 60_000;
 export const FREE_WRITE: Lifetime = { ms: 5 * MINUTE_MS, share: 1 };
-export const FIVE_MINUTES: Lifetime = { ms: 5 * MINUTE_MS, share: 1.25 };
+const FIVE_MINUTES: Lifetime = { ms: 5 * MINUTE_MS, share: 1.25 };
 export const ONE_HOUR: Lifetime = { ms: 60 * MINUTE_MS, share: 2 };
 const HALF_HOUR: Lifetime = { ms: 30 * MINUTE_MS, share: 1.25 };
 const TWELVE_HOURS: Lifetime = { ms: 720 * MINUTE_MS, share: 2.5 };
