@@ -10,7 +10,7 @@ import { OFFLINE, SIZES } from "./support.js";
 
 const TOOL = "mcp__retinue__delegate_task";
 
-/** Hermes's model makes these calls in turn, set up as docs/reference/mcp.md says. Resolves with what it is shown for each. */
+/** Hermes's model makes these calls in turn, set up as the guide says. Resolves with what it is shown for each. */
 async function shownFor(calls: object[], child, files = {}): Promise<string[]> {
   let shown = [];
   const parent = await server(({ body }) => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import { ROOT } from "../../support/harness.js";
 
-/** What docs/reference/mcp.md tells a user to put in Hermes's config.yaml. */
+/** What the guide tells a user to put in Hermes's config.yaml. */
 export const HERMES_LINE = parse(
-  /`(mcp_servers: .+?)`/.exec(readFileSync(join(ROOT, "docs/reference/mcp.md"), "utf8"))[1],
+  /`(mcp_servers: .+?)`/.exec(readFileSync(join(ROOT, "docs/guides/give-your-agent-delegate-task.md"), "utf8"))[1],
 );

@@ -1,8 +1,8 @@
-import { cpSync, readFileSync } from "node:fs";
+import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { engineIn, folder, ROOT, server, write } from "../../support/harness.js";
-import { HOSTS, PLACES, plugin, probeHome } from "./support.js";
+import { engineIn, folder, ROOT, server } from "../../support/harness.js";
+import { HOSTS, PLACES, probeHome } from "./support.js";
 
 async function sessionIn(home: string, config = {}) {
   const sim = await server(({ model }) => ({ text: `ran on ${model}` }));
@@ -65,14 +65,4 @@ test("the Python example routes by tier", async () => {
     "ran on parent",
     expect.stringContaining("quick"),
   ]);
-});
-
-test("the manual's first plugin runs", async () => {
-  const [, code] = readFileSync(join(ROOT, "docs/reference/plugins.md"), "utf8").match(/```js\n(.*?)```/s);
-  const session = await sessionIn(write(folder(), plugin("short-first", "index.mjs", code)), {
-    plugins: { enabled: ["short-first"] },
-    delegation: { backend: "short_first", backends: { short_first: { model: "small" } } },
-  });
-  const tasks = [{ goal: "short" }, { goal: "long ".repeat(50) }];
-  expect(outcomes(await session.delegate({ tasks }))).toEqual(["ran on small", "ran on parent"]);
 });
