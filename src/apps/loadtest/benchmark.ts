@@ -59,7 +59,7 @@ export async function runBenchmark(benchmark: Benchmark): Promise<Report> {
     const cut_short = await sweep({ ...benchmark, engine, meter, measured }).finally(() => engine.close());
     const reported = { name: target.name, simulator: target.simulator && settingsOf(target.simulator) };
     const about = { started_at, mode: plan.mode, target: reported, workload: workload.name, machine: machine() };
-    return { format: REPORT_FORMAT, ...about, cut_short, ...analyse(plan.mode, figures), warnings };
+    return { format: REPORT_FORMAT, ...about, cut_short, ...analyse(plan.mode, figures, cut_short), warnings };
   } finally {
     meter.close();
     await simulator?.close();

@@ -1,17 +1,25 @@
 import { readOptionalFile } from "../../config/home.js";
 import { RetinueError } from "../../protocol/errors.js";
 import { listOf, objectOf, parseJson, valueAt } from "../../protocol/json.js";
-import { type Mode, REPORT_FORMAT, type Report } from "./report.js";
-import { rounded } from "./statistics.js";
+import { type Level, type Mode, REPORT_FORMAT, type Report } from "./report.js";
+import { hasRisen, rounded, type Share, STANDARD_ERRORS } from "./statistics.js";
 
-const COMPARED = {
-  children_per_second: "children_per_second.median",
-  first_token_p50_ms: "first_token_ms.p50",
-  task_p50_ms: "task_ms.p50",
-  task_p99_ms: "task_ms.p99",
-  cpu_ms_per_child: "cpu_ms_per_child",
-  peak_memory_mb: "peak_memory_mb",
+/** A figure has changed when it moves by both this `share` and this `amount`. For these, more is worse. */
+const COSTS = {
+  first_token_p50_ms: { path: "first_token_ms.p50", share: 0.1, amount: 10 },
+  task_p50_ms: { path: "task_ms.p50", share: 0.1, amount: 20 },
+  task_p99_ms: { path: "task_ms.p99", share: 0.25, amount: 50 },
+  cpu_ms_per_child: { path: "cpu_ms_per_child", share: 0.25, amount: 1 },
+  peak_memory_mb: { path: "peak_memory_mb", share: 0.25, amount: 20 },
+  first_token_p99_ms: { path: "first_token_ms.p99", share: 0.25, amount: 50 },
+  queue_p50_ms: { path: "queue_ms.p50", share: 0.25, amount: 50 },
 };
+/** Counts, each with the counts whose sum it is a share of. */
+const FAULTS = { failed: ["completed", "failed"], throttled: ["requests"], retried: ["requests"] };
+/** The least change in throughput that counts: when the runs' ranges are apart, and when a side has only one run. */
+const THROUGHPUT = { apart: 0.03, single: 0.15 };
+
+export type Compared = "children_per_second" | keyof typeof COSTS | keyof typeof FAULTS;
 
 /** A saved report. Its figures are checked as they are read. */
 export interface Baseline {
@@ -30,11 +38,17 @@ export interface Comparison {
   file: string;
   /** What makes the two runs unlike. */
   differs_in: string[];
+  /** Whether any level's verdict is `regression`. */
+  regressed: boolean;
   levels: {
     load: number;
     /** `same` when the ranges of the two sets of runs overlap, and null when either has only one run. */
     throughput: "higher" | "lower" | "same" | null;
     changes: Record<string, Change | null>;
+    /** One figure that is worse makes a regression, whatever is better. Null for a level that was stopped part-way. */
+    verdict: "regression" | "improvement" | "same" | null;
+    worse: string[];
+    better: string[];
   }[];
 }
 
@@ -55,22 +69,68 @@ export function readBaseline(file: string, mode: Mode, loads: readonly number[])
 }
 
 export function compare(report: Report, { file, data }: Baseline): Comparison {
-  const levels = report.levels.flatMap((level): Comparison["levels"] => {
+  const levels = report.levels.flatMap((level) => {
     const saved = listOf(objectOf(data).levels).find((each) => numberAt(each, "load") === level.load);
-    if (!saved) return [];
-    const changes = Object.entries(COMPARED).map(([name, path]): [string, Change | null] => {
-      const [before, after] = [numberAt(saved, path), numberAt(level, path)];
-      return [name, before && after !== null ? { before, after, change: rounded(after / before - 1) } : null];
-    });
-    const [min, max] = ["min", "max"].map((end) => numberAt(saved, `children_per_second.${end}`) ?? 0);
-    const now = level.children_per_second;
-    const repeated = level.runs > 1 && (numberAt(saved, "runs") ?? 0) > 1;
-    const verdict = now.min > (max ?? 0) ? "higher" : now.max < (min ?? 0) ? "lower" : "same";
-    return [{ load: level.load, throughput: repeated ? verdict : null, changes: Object.fromEntries(changes) }];
+    return saved ? compareLevel(saved, level) : [];
   });
   const unlike = (path: string): boolean =>
     JSON.stringify(valueAt(data, [path])) !== JSON.stringify(valueAt(report, [path]));
-  return { file, differs_in: ["target", "workload", "machine"].filter(unlike), levels };
+  const regressed = levels.some(({ verdict }) => verdict === "regression");
+  return { file, differs_in: ["target", "workload", "machine"].filter(unlike), regressed, levels };
+}
+
+function compareLevel(saved: unknown, level: Level): Comparison["levels"][number] {
+  const changeAt = (path: string): Change | null => {
+    const [before, after] = [numberAt(saved, path), numberAt(level, path)];
+    return before && after !== null ? { before, after, change: rounded(after / before - 1) } : null;
+  };
+  const rate = changeAt("children_per_second.median");
+  const throughput = throughputOf(saved, level);
+  const isRateChanged = Math.abs(rate?.change ?? 0) > (throughput ? THROUGHPUT.apart : THROUGHPUT.single);
+  // 1 is worse, and -1 is better.
+  const moves = new Map<string, number>();
+  if (rate && isRateChanged && throughput !== "same") moves.set("children_per_second", -Math.sign(rate.change));
+  const changes: Record<string, Change | null> = { children_per_second: rate };
+  for (const [name, { path, share, amount }] of Object.entries(COSTS)) {
+    const change = changeAt(path);
+    changes[name] = change;
+    if (!change) continue;
+    const chance = STANDARD_ERRORS * Math.hypot(errorAt(saved, path), errorAt(level, path));
+    const moved = change.after - change.before;
+    // Chance excuses no doubling, however few the children.
+    const least = Math.max(share * change.before, amount, Math.min(chance, change.before));
+    if (Math.abs(moved) > least) moves.set(name, Math.sign(moved));
+  }
+  for (const [name, parts] of Object.entries(FAULTS)) {
+    const shareIn = (figures: unknown): Share => ({
+      count: numberAt(figures, name) ?? 0,
+      of: parts.reduce((sum, part) => sum + (numberAt(figures, part) ?? 0), 0),
+    });
+    if (hasRisen(shareIn(saved), shareIn(level))) moves.set(name, 1);
+    if (hasRisen(shareIn(level), shareIn(saved))) moves.set(name, -1);
+  }
+  const { load } = level;
+  if (level.partial || objectOf(saved).partial === true) {
+    return { load, throughput: null, changes, verdict: null, worse: [], better: [] };
+  }
+  const moved = (way: number): string[] => [...moves.keys()].filter((name) => moves.get(name) === way);
+  const [worse, better] = [moved(1), moved(-1)];
+  const verdict = worse.length > 0 ? "regression" : better.length > 0 ? "improvement" : "same";
+  return { load, throughput, changes, verdict, worse, better };
+}
+
+function throughputOf(saved: unknown, { runs, children_per_second: now }: Level): "higher" | "lower" | "same" | null {
+  if (runs < 2 || (numberAt(saved, "runs") ?? 0) < 2) return null;
+  const end = (name: string): number => numberAt(saved, `children_per_second.${name}`) ?? 0;
+  return now.min > end("max") ? "higher" : now.max < end("min") ? "lower" : "same";
+}
+
+/** Roughly the standard error of a percentile, from the width of its distribution. 0 for any other figure. */
+function errorAt(figures: unknown, path: string): number {
+  const [group, name] = path.split(".");
+  const read = (key: string): number => numberAt(figures, `${group}.${key}`) ?? 0;
+  const width = name === "p99" ? 2 * (read("p99") - read("p50")) : read("p90") - read("p50");
+  return Math.max(0, width) / Math.sqrt(Math.max(1, read("count")));
 }
 
 function numberAt(data: unknown, path: string): number | null {

@@ -23,6 +23,13 @@ export interface Spread {
   max: number;
 }
 
+/** A figure from `count` children, with its standard error. */
+export interface Estimate {
+  value: number;
+  error: number;
+  count: number;
+}
+
 /** The share of the time that each was busy. `worker` is the busiest thread that carries children. */
 export interface Busy {
   main: number;
@@ -35,6 +42,8 @@ export interface Figures {
   /** Children at once, or a second. */
   load: number;
   runs: number;
+  /** Whether a run was stopped before all its children had ended, so that the slowest are missing. */
+  partial: boolean;
   completed: number;
   failed: number;
   /** The first message for each error code of a failed child. */
@@ -45,6 +54,18 @@ export interface Figures {
   /** Requests that failed otherwise, and were sent again. */
   retried: number;
   children_per_second: Spread;
+  /** Completed children, over the time from each run's first start to its last end. */
+  sustained_per_second: number;
+  /** That time, for the mean run. */
+  run_seconds: number;
+  /** From the start of the median run to its first completed child. */
+  first_result_seconds: number;
+  /** The mean of `task_ms`. */
+  child_ms: Estimate;
+  /** Of the time that children were open, the share of those that failed. */
+  failed_time_share: number;
+  /** How much longer a completed child took, for each unit of time that it started later in its run. */
+  latency_growth: Estimate;
   output_tokens_per_second: Spread;
   input_tokens_per_second: Spread;
   queue_ms: Percentiles | null;
@@ -60,8 +81,32 @@ export interface Figures {
 
 export type Bottleneck = "client" | "simulator" | "machine" | "queue" | "endpoint";
 
+/**
+ * A level against the capacity. It is `unproven` when it showed no backlog but no level completed more, and
+ * `unmeasured` when a stop or failures kept its load from the endpoint.
+ */
+export type Standing = "within" | "over" | "unproven" | "too_short" | "unmeasured";
+
+export type NoKnee = "cut_short" | "failures" | "too_short" | "one_level" | "below_levels" | "above_levels";
+
+/** `any_load` is a fault of the endpoint whose share does not rise with the load. `setup` is a key, quota, budget or route. */
+export type Cause = "load" | "task" | "any_load" | "setup" | "unknown";
+
+export interface Failure {
+  code: string;
+  count: number;
+  cause: Cause;
+  /** The first one's. */
+  message: string;
+}
+
 export interface Level extends Figures {
+  standing: Standing;
   limited_by: Bottleneck | null;
+}
+
+export function endedIn({ completed, failed }: Figures): number {
+  return completed + failed;
 }
 
 /** The simulator's `Behaviour`, as a report holds it. */
@@ -90,8 +135,11 @@ export interface Report {
   /** Why the plan was not run to its end. */
   cut_short: "interrupted" | "failing" | null;
   levels: Level[];
-  /** The load beyond which more adds more to latency than to throughput. Null when the levels don't show one. */
+  /** The heaviest load that was shown to be within the capacity. Null when the levels don't show where that ends. */
   knee: number | null;
+  /** Why `knee` is null. */
+  no_knee: NoKnee | null;
+  failures: Failure[];
   findings: string[];
   warnings: string[];
 }

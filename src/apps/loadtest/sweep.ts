@@ -9,6 +9,11 @@ import type { Figures, Report } from "./report.js";
 import { Tally } from "./tally.js";
 import type { Workload } from "./workload.js";
 
+/** The endpoint refuses these for what one task holds, and does no work on them. */
+const REFUSALS = ["bad_request", "context_overflow", "content_filter"];
+/** Children that fail in a row before the sweep gives up, so that one bad task in a small run does not end it. */
+const PATIENCE = { refused: 20, failed: 3 };
+
 export interface SweepOptions {
   engine: Engine;
   meter: Meter;
@@ -18,10 +23,11 @@ export interface SweepOptions {
   measured(figures: Figures): void;
 }
 
-/** Runs the plan's levels in turn. Gives up when no child of a run completes, as the rest would only waste requests. */
+/** Runs the plan's levels in turn. Gives up when no child completes any more, as the rest would only waste requests. */
 export async function sweep(options: SweepOptions): Promise<Report["cut_short"]> {
   const { plan, workload, signal } = options;
   let serial = 0;
+  let failedInARow = 0;
   const next = (): TaskInput => workload.task(serial++);
   for (const { load, warmup, children } of plan.levels) {
     const [cold, tally] = [new Tally(clock, plan.mode, load), new Tally(clock, plan.mode, load)];
@@ -34,7 +40,9 @@ export async function sweep(options: SweepOptions): Promise<Report["cut_short"]>
       if (count === 0 || signal.aborted || failing) continue;
       const before = into.completed;
       await drive(options, into, load, count, next);
-      if (into.completed === before && !signal.aborted) failing = into;
+      failedInARow = into.completed === before ? failedInARow + count : 0;
+      const isRefused = into.figures()?.errors.every(({ code }) => REFUSALS.includes(code));
+      if (failedInARow >= PATIENCE[isRefused ? "refused" : "failed"] && !signal.aborted) failing = into;
     }
     const figures = (failing ?? tally).figures();
     if (figures) options.measured(figures);

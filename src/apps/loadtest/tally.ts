@@ -13,12 +13,13 @@ const LEVEL_SLOPE = 0.05;
 class Run {
   startedAt = 0;
   firstEndAt = 0;
+  firstResultAt = 0;
   lastEndAt = 0;
   ended = 0;
   completed = 0;
   input = 0;
   output = 0;
-  /** Of latency, over intended starts. */
+  /** Of the latency of completed children, over intended starts. */
   readonly trend = new Trend();
 }
 
@@ -37,6 +38,9 @@ export class Tally {
   readonly #counts = { failed: 0, requests: 0, throttled: 0, retried: 0 };
   readonly #runs: (Run & { usage: Usage })[] = [];
   readonly #open = new Map<number, { dueAt: number; queuedMs: number }>();
+  readonly #growth = new Trend();
+  readonly #spentMs = { all: 0, failed: 0 };
+  #partial = false;
   #run = new Run();
 
   constructor(clock: Clock, mode: Mode, load: number) {
@@ -78,15 +82,18 @@ export class Tally {
     const run = this.#run;
     run.lastEndAt = this.#clock.now();
     if (run.ended++ === 0) run.firstEndAt = run.lastEndAt;
-    run.trend.add(child.dueAt, run.lastEndAt - child.dueAt);
+    const [intoRun, tookMs] = [child.dueAt - run.startedAt, run.lastEndAt - child.dueAt];
+    this.#spentMs.all += tookMs;
     run.input += entry.tokens?.input ?? 0;
     run.output += entry.tokens?.output ?? 0;
     this.#counts.requests += entry.api_calls;
     if (entry.status === "completed") {
-      run.completed++;
+      if (run.completed++ === 0) run.firstResultAt = run.lastEndAt;
+      run.trend.add(intoRun, tookMs);
+      this.#growth.add(intoRun, tookMs);
       this.completed++;
       this.#queue.record(child.queuedMs);
-      this.#task.record(run.lastEndAt - child.dueAt);
+      this.#task.record(tookMs);
       return;
     }
     const { error_code: code = entry.status, error: message = "" } = entry;
@@ -94,11 +101,13 @@ export class Tally {
     error.count++;
     this.#errors.set(code, error);
     this.#counts.failed++;
+    this.#spentMs.failed += tookMs;
     if (isThrottle(code)) this.#counts.throttled++;
   }
 
   /** A run that was cut short lacks its slowest children, so its rates count only when there is no whole one. */
   finish(usage: Usage, whole: boolean): void {
+    if (this.#run.ended > 0 && !whole) this.#partial = true;
     if (this.#run.ended > 0 && (whole || this.#runs.length === 0)) this.#runs.push({ ...this.#run, usage });
   }
 
@@ -111,13 +120,23 @@ export class Tally {
     const median = (read: (usage: Usage) => number): number => spreadOf(runs.map(({ usage }) => read(usage))).median;
     const most = (read: (usage: Usage) => number): number => spreadOf(runs.map(({ usage }) => read(usage))).max;
     const ended = runs.reduce((sum, run) => sum + run.ended, 0);
+    const completed = runs.reduce((sum, run) => sum + run.completed, 0);
+    const seconds = runs.reduce((sum, run) => sum + Math.max(1, run.lastEndAt - run.startedAt), 0) / 1_000;
+    const firstResults = runs.map((run) => Math.max(0, run.firstResultAt - run.startedAt) / 1_000);
     return {
       load: this.#load,
       runs: runs.length,
+      partial: this.#partial,
       completed: this.completed,
       ...this.#counts,
       errors: [...this.#errors.values()],
       children_per_second: rate("completed"),
+      sustained_per_second: rounded(completed / seconds),
+      run_seconds: rounded(seconds / runs.length),
+      first_result_seconds: spreadOf(firstResults).median,
+      child_ms: this.#growth.mean,
+      failed_time_share: rounded(this.#spentMs.failed / Math.max(1, this.#spentMs.all)),
+      latency_growth: this.#growth.slope,
       output_tokens_per_second: rate("output"),
       input_tokens_per_second: rate("input"),
       queue_ms: this.#queue.percentiles(),
@@ -142,7 +161,7 @@ export class Tally {
    */
   #seconds({ startedAt, firstEndAt, lastEndAt, ended, trend }: Run): number {
     if (this.#mode === "closed") return Math.max(1, lastEndAt - startedAt) / 1_000;
-    const behind = trend.slope > LEVEL_SLOPE ? ((lastEndAt - firstEndAt) * ended) / (ended - 1) / 1_000 : 0;
+    const behind = trend.slope.value > LEVEL_SLOPE ? ((lastEndAt - firstEndAt) * ended) / (ended - 1) / 1_000 : 0;
     return Math.max(ended / this.#load, behind);
   }
 }

@@ -50,7 +50,7 @@ export function pruneRuns(home: string | undefined, terms: PruneTerms, listener:
   return terms.dryRun ? prune() : new Reserve(path).lend(prune);
 }
 
-function storeOf(home: string | undefined): string {
+export function storeOf(home: string | undefined): string {
   return join(findHome(home), "retinue.db");
 }
 

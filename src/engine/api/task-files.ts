@@ -25,16 +25,16 @@ function inputsOf(path: string | undefined, flags: InputFlags): string[] {
   );
 }
 
-/** Reads a file's tasks into memory, as leaves without routing parameters. `context` is what they share. */
+/** Reads a file's tasks into memory, as leaves without routing parameters. `context` is what they share, and `matched` what `--each` found. */
 export async function readPlainTasks(
   path: string | undefined,
   flags: InputFlags,
-): Promise<{ context: string | null; tasks: TaskInput[]; warnings: string[] }> {
+): Promise<{ context: string | null; tasks: TaskInput[]; matched: string[]; warnings: string[] }> {
   const file = await readTaskFile(path, flags);
   const { context, source } = readCall(inputOf(file.tasks, []));
   const tasks: TaskInput[] = [];
   for (let page = await source.next(); page; page = await source.next()) {
     for (const { goal, context, images, schema } of page) tasks.push({ goal, context, images, output_schema: schema });
   }
-  return { context, tasks, warnings: file.warnings };
+  return { context, tasks, matched: file.matched, warnings: file.warnings };
 }

@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { closeSync, linkSync, openSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { cli, folder, never, server, setup, startCli, write } from "../../support/harness.js";
+import { cli, folder, never, ROOT, server, setup, startCli, write } from "../../support/harness.js";
 
 const words = (text: string) => ["bench", ...text.split(" ")];
 const homeFor = (url: string, more = "") =>
@@ -88,6 +89,8 @@ test("an open loop counts 429s, and Ctrl-C gives what has been measured", async 
   expect(JSON.parse(stdout)).toMatchObject({
     mode: "open",
     cut_short: "interrupted",
+    knee: null,
+    no_knee: "cut_short",
     levels: [{ load: 50, completed: 4, failed: 0, requests: 5, throttled: 1, limited_by: expect.any(String) }],
   });
 });
@@ -106,4 +109,78 @@ test.each([
 ])("bench %s is refused before anything runs", async (flags, message) => {
   const cwd = folder({ "other.json": "[]", "open.json": '{"format": 1, "mode": "open", "levels": [{"load": 5}]}' });
   expect(await cli(words(flags), { cwd })).toEqual({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
+});
+
+test.each([
+  ["tasks.txt --html tasks.txt", "the task file"],
+  ["tasks.txt --html link.html", "the task file"],
+  ["tasks.txt --html hard.html", "the task file"],
+  ["tasks.txt --context notes.md --html home/../notes.md", "the --context file"],
+  ["tasks.txt --output-schema schema.json --html schema.json", "the --output-schema file"],
+  ["--rate 5 --compare old.json --html old.json", "the --compare baseline"],
+  ["--each *.md --goal {{path}} --html notes.md", "a file that --each matches"],
+  ["seen.jsonl --html a.png", "an image of these tasks"],
+  ["--home home --html home/.env", "one of the home's files"],
+])("bench %s is refused, as that is %s", async (flags, what) => {
+  const files = {
+    "tasks.txt": "Go\n",
+    "notes.md": "Notes\n",
+    "schema.json": '{"type": "object"}',
+    "old.json": '{"format": 1, "mode": "open", "levels": [{"load": 5}]}',
+    "seen.jsonl": '{"goal": "Look", "images": ["a.png"]}\n',
+    "a.png": "image",
+    "home/.env": "A=b\n",
+  };
+  const cwd = folder(files);
+  symlinkSync("tasks.txt", join(cwd, "link.html"));
+  linkSync(join(cwd, "tasks.txt"), join(cwd, "hard.html"));
+  const stderr = expect.stringContaining(`is also ${what}. Choose another name.`);
+  expect(await cli(words(flags), { cwd })).toEqual({ code: 2, stdout: "", stderr });
+  for (const [name, text] of Object.entries(files)) expect(readFileSync(join(cwd, name), "utf8")).toBe(text);
+});
+
+test.each([
+  ["- --html file", 0, "--html file is also the task file"],
+  ["--json --html file", 1, "--html file is also where standard output goes"],
+  ["file --json", 1, "takes standard output is also the task file"],
+])("bench %s is refused when descriptor %i is that file", (flags, descriptor, message) => {
+  const cwd = folder({ file: "Go\n" });
+  const file = openSync(join(cwd, "file"), "a+");
+  const stdio = ["ignore", "pipe", "pipe"].with(descriptor, file);
+  const args = [join(ROOT, "dist/cli/main.js"), ...words(`${flags} --home ${cwd}`)];
+  const { status, stderr } = spawnSync(process.execPath, args, { cwd, stdio, encoding: "utf8" });
+  closeSync(file);
+  expect([status, stderr]).toEqual([2, expect.stringContaining(message)]);
+  expect(readFileSync(join(cwd, "file"), "utf8")).toBe("Go\n");
+});
+
+test("a 400 for some tasks is named and charted, and ends no sweep even when it meets the first child", async () => {
+  const sim = await server(({ goal }) => (goal === "bad" ? { status: 400 } : "ok"));
+  const cwd = folder({ "tasks.txt": "bad\ngood\ngood\ngood\n" });
+  const flags = `tasks.txt --model m --base-url ${sim.url} --yes --concurrency 1,2 --repeats 1 --html page.html`;
+  const { code, stdout } = await cli(words(flags), { cwd });
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/Failures by cause\n.*\n.* 1 +bad_request +1 +25% +the task\n.* 2 +bad_request +2 +25% /);
+  expect(stdout).toContain("3 failed with bad_request, 25% of all children. Load is not the cause");
+  expect(readFileSync(join(cwd, "page.html"), "utf8")).toContain("bad_request at 2: 25%");
+});
+
+test("a budget that is spent part-way through a sweep gives no knee, and is named", async () => {
+  const sim = await server(() => "ok");
+  const home = homeFor(sim.url, "delegation: {budget: {max_tasks: 6}}");
+  const flags = `--home ${home} --provider lab --yes --concurrency 1,2,4 --repeats 1 --json`;
+  const { code, stdout } = await cli(words(flags));
+  expect(code).toBe(1);
+  expect(JSON.parse(stdout)).toMatchObject({ knee: null, failures: [{ code: "budget", cause: "setup" }] });
+});
+
+test("figures that the first release saved are a baseline, and slower answers at the same rate a regression", async () => {
+  const cwd = folder();
+  const saved = join(ROOT, "test/apps/loadtest/saved-by-first-release.json");
+  const flags = `--turns 1 --latency 1000 --rate 20 --children 6 --warmup 0 --repeats 1 --html page.html --compare ${saved}`;
+  const { code, stdout } = await cli(words(flags), { cwd });
+  expect(code).toBe(0);
+  for (const text of [stdout, readFileSync(join(cwd, "page.html"), "utf8")]) {
+    expect(text).toMatch(/A regression at 20 a second: .*task p50 \+\d+%/);
+  }
 });

@@ -45,14 +45,21 @@ function openRun(endOf) {
   return tally.figures();
 }
 
+/** A level of a closed loop that ran for long, with no noise. */
 const level = (load, rate, more = {}) => ({
   load,
   runs: 3,
-  completed: 100,
-  requests: 300,
+  completed: 10_000,
+  failed: 0,
+  requests: 30_000,
   throttled: 0,
+  retried: 0,
   errors: [],
   children_per_second: { median: rate, min: rate * 0.95, max: rate * 1.05 },
+  sustained_per_second: rate,
+  run_seconds: 100,
+  child_ms: { value: (load / rate) * 1_000, error: 0, count: 10_000 },
+  failed_time_share: 0,
   queue_ms: { mean: 1 },
   answer_ms: { mean: 30 },
   task_ms: { mean: 100, p50: 100 },
@@ -144,16 +151,13 @@ test("an open loop falls behind by a growing backlog, and not by slow or uneven 
 });
 
 test.each([
-  ["closed", { 8: 23, 16: 46, 32: 89, 64: 168, 128: 201, 256: 208 }, 64, "The knee is at 64 at once:"],
-  ["closed", { 8: 20, 16: 40, 32: 25 }, 16, "The knee is at 16"],
-  ["closed", { 8: 20, 16: 20 }, 8, "8 at once or lower"],
-  ["closed", { 8: 20, 16: 39, 17: 41 }, null, "still rising at 17"],
-  ["open", { 10: 10, 20: 19.9, 40: 25 }, 20, "The knee is at 20 a second"],
-  ["open", { 10: 10, 20: 20 }, null, "kept up with 20"],
-  ["open", { 10: 5, 20: 5 }, null, "Even 10 a second was too many"],
-])("%s loop with the rates %o has its knee at %s", (mode, rates, knee, words) => {
+  [{ 8: 23, 16: 46, 32: 89, 64: 168, 128: 201, 256: 208 }, 64, "The knee is at 64 at once:"],
+  [{ 8: 20, 16: 40, 32: 25 }, 16, "The knee is at 16"],
+  [{ 8: 20, 16: 40, 32: 60, 64: 60 }, 16, "The knee is at 16"],
+  [{ 8: 20, 16: 39, 17: 41 }, null, "still rising at 17"],
+])("a closed loop with the rates %o has its knee at %s", (rates, knee, words) => {
   const found = analyse(
-    mode,
+    "closed",
     Object.entries(rates).map(([load, rate]) => level(Number(load), rate)),
   );
   expect(found.knee).toBe(knee);
@@ -168,7 +172,7 @@ test.each([
   [{ busy: { ...IDLE, machine: 1 }, answer_ms: { mean: 40 } }, "endpoint", "its answers slowed"],
   [{ busy: { ...IDLE, worker: 0.6 }, answer_ms: { mean: 60 } }, "endpoint", "its answers slowed"],
   [{ busy: { ...IDLE, worker: 0.6 }, answer_ms: { mean: 37 } }, "client", "60% busy"],
-  [{ throttled: 30, queue_ms: { mean: 60 } }, "endpoint", "turned away 10% of requests"],
+  [{ throttled: 3_000, queue_ms: { mean: 60 } }, "endpoint", "turned away 10% of requests"],
   [{ queue_ms: { mean: 60 } }, "queue", "with nothing refused"],
 ])("a level that stops scaling with %o is limited by the %s", (facts, limit, words) => {
   const { levels, findings } = analyse("closed", [level(8, 20), level(16, 21, facts)]);
@@ -186,4 +190,59 @@ test("a comparison calls a change real only when the runs' ranges are apart", ()
     children_per_second: { before: 20, after: 30, change: 0.5 },
     first_token_p50_ms: null,
   });
+});
+
+const latency = (p50, p99 = p50 * 1.2) => ({ count: 100, p50, p90: p50 * 1.1, p99 });
+const costs = { task_ms: latency(1_000), first_token_ms: latency(300), queue_ms: latency(20) };
+const measured = (more = {}) => level(8, 20, { ...costs, cpu_ms_per_child: 10, peak_memory_mb: 200, ...more });
+
+test.each([
+  [{ task_ms: latency(3_770) }, ["task_p50_ms", "task_p99_ms"]],
+  [{ task_ms: latency(1_000, 4_000) }, ["task_p99_ms"]],
+  [{ first_token_ms: latency(400) }, ["first_token_p50_ms", "first_token_p99_ms"]],
+  [{ queue_ms: latency(200) }, ["queue_p50_ms"]],
+  [{ cpu_ms_per_child: 15 }, ["cpu_ms_per_child"]],
+  [{ peak_memory_mb: 300 }, ["peak_memory_mb"]],
+  [{ failed: 100 }, ["failed"]],
+  [{ throttled: 100 }, ["throttled"]],
+  [{ retried: 100 }, ["retried"]],
+  [{ children_per_second: { median: 15, min: 14, max: 16 } }, ["children_per_second"]],
+  [{ runs: 1, children_per_second: { median: 15, min: 15, max: 15 } }, ["children_per_second"]],
+  [{ task_ms: latency(1_050), queue_ms: latency(40), failed: 1, cpu_ms_per_child: 11 }, []],
+])("%o against a baseline is worse in %o, and the other way round is better", (more, names) => {
+  const between = (before, after) => compare({ levels: [after] }, { file: "", data: { levels: [before] } });
+  const isChanged = names.length > 0;
+  expect(between(measured(), measured(more))).toMatchObject({
+    regressed: isChanged,
+    levels: [{ verdict: isChanged ? "regression" : "same", worse: names, better: [] }],
+  });
+  const [back] = between(measured(more), measured()).levels;
+  expect([back.verdict, back.worse]).toEqual([isChanged ? "improvement" : "same", []]);
+  expect(between(measured(), measured({ ...more, partial: true })).levels[0].verdict).toBeNull();
+});
+
+const failing = (code, count) => ({ failed: count, errors: [{ code, count, message: "No." }] });
+
+test.each([
+  ["bad_request", [0, 900, 900], "task", 16],
+  ["invalid_output", [900, 900, 900], "task", 16],
+  ["server_error", [900, 900, 900], "any_load", 16],
+  ["timeout", [900, 900, 900], "any_load", 16],
+  ["server_error", [10, 900, 2_000], "load", 8],
+  ["rate_limited", [0, 5, 50], "load", 8],
+  ["budget", [0, 900, 900], "setup", null],
+  ["quota_exhausted", [0, 0, 900], "setup", null],
+])("%s, %o times, is put down to %s, and leaves the knee at %s", (code, counts, cause, knee) => {
+  const levels = [level(8, 20), level(16, 40), level(32, 40)];
+  const found = analyse(
+    "closed",
+    levels.map((each, at) => (counts[at] ? { ...each, ...failing(code, counts[at]) } : each)),
+  );
+  expect(found).toMatchObject({ knee, failures: [{ code, cause }] });
+  expect(found.levels[1].limited_by).toBe(cause === "load" ? "endpoint" : null);
+});
+
+test("429s that come as often at a load that the endpoint carries are not its limit", () => {
+  const levels = [8, 16, 32].map((load) => level(load, load * 2, { throttled: 300 }));
+  expect(analyse("closed", levels).levels.map(({ limited_by }) => limited_by)).toEqual([null, null, null]);
 });

@@ -1,14 +1,17 @@
-import { accessSync, constants, existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { basename, join, resolve } from "node:path";
+import { configPath } from "../../../config/config.js";
+import { expandPath, findHome } from "../../../config/home.js";
 import { hasTerminal, pick } from "../../../engine/api/picker.js";
 import { defaultEndpoint } from "../../../engine/api/routes.js";
+import { storeOf } from "../../../engine/api/runs.js";
 import { readPlainTasks } from "../../../engine/api/task-files.js";
-import { messageOf, RetinueError } from "../../../protocol/errors.js";
+import { RetinueError } from "../../../protocol/errors.js";
 import { figure } from "../../charts/figures.js";
-import { loadName } from "../../loadtest/analysis.js";
 import { pinned, runBenchmark } from "../../loadtest/benchmark.js";
 import { compare, readBaseline } from "../../loadtest/compare.js";
+import { loadName } from "../../loadtest/findings.js";
 import { reportPage } from "../../loadtest/page.js";
 import { childrenIn, planOf } from "../../loadtest/plan.js";
 import type { Figures } from "../../loadtest/report.js";
@@ -18,6 +21,7 @@ import { catchInterrupts, EXIT } from "../exit.js";
 import type { BenchFlags } from "../grammar/bench-flags.js";
 import { overlayOf } from "../grammar/flags.js";
 import { behaviourOf } from "../grammar/simulate-flags.js";
+import { checkOutputs, writePage } from "../output/bench-outputs.js";
 import { note, print, printJson, warn } from "../output.js";
 
 /** A real model may take a turn or two more than the built-in workload asks for. */
@@ -34,8 +38,16 @@ export async function bench(path: string | undefined, flags: BenchFlags): Promis
     refuse("The built-in workload has its own workspace. Name a task file, or drop --workspace.");
   const plan = planOf(flags, named ? "endpoint" : "simulator");
   const loads = plan.levels.map(({ load }) => load);
+  const home = findHome(flags.home);
+  const homeFiles = [configPath(home), join(home, ".env"), storeOf(home)];
+  checkOutputs(flags.html, {
+    "the task file": [path],
+    "the --context file": [flags.context],
+    "the --output-schema file": [flags.outputSchema],
+    "the --compare baseline": [flags.compare],
+    "one of the home's files": homeFiles,
+  });
   const baseline = flags.compare === undefined ? null : readBaseline(flags.compare, plan.mode, loads);
-  if (flags.html !== undefined) checkWritable(flags.html);
   const maxTurns = flags.maxTurns ?? Math.max(flags.turns + SPARE_TURNS, file ? FILE_TURNS : 0);
   const limits = { slots: plan.slots, maxTurns, timeoutSeconds: flags.timeout };
   const overlay = pinned(overlayOf({ ...flags, concurrency: undefined }), limits);
@@ -67,9 +79,9 @@ export async function bench(path: string | undefined, flags: BenchFlags): Promis
     plan,
     workload,
     signal: catchInterrupts(note),
-    measured: ({ load, children_per_second: { median } }: Figures) =>
+    measured: ({ load, sustained_per_second: rate }: Figures) =>
       note(
-        `[${loads.indexOf(load) + 1}/${loads.length}] ${loadName(plan.mode, load)}: ${figure(median)} children a second`,
+        `[${loads.indexOf(load) + 1}/${loads.length}] ${loadName(plan.mode, load)}: ${figure(rate)} children a second, from first start to last end`,
       ),
   });
   const comparison = baseline && compare(report, baseline);
@@ -77,11 +89,11 @@ export async function bench(path: string | undefined, flags: BenchFlags): Promis
   if (flags.json) printJson({ ...report, ...(comparison && { comparison }) });
   else print(`\n${benchText(report, comparison)}`);
   if (flags.html !== undefined) {
-    writing(flags.html, (path) => writeFileSync(path, reportPage(report, comparison)));
+    writePage(flags.html, reportPage(report, comparison));
     note(`Wrote ${flags.html}.`);
   }
   if (report.cut_short === "interrupted") process.exitCode = EXIT.interrupted;
-  else if (report.levels.some(({ failed }) => failed > 0)) process.exitCode = EXIT.incomplete;
+  else if (report.cut_short || report.levels.some(({ failed }) => failed > 0)) process.exitCode = EXIT.incomplete;
 }
 
 function refuse(message: string): never {
@@ -95,9 +107,15 @@ async function fileWorkload(
   most: number,
   named: boolean,
 ): Promise<Workload> {
-  const { context, tasks, warnings } = await readPlainTasks(path, {
+  const { context, tasks, matched, warnings } = await readPlainTasks(path, {
     ...flags,
     limit: Math.min(flags.limit ?? most, most),
+  });
+  const workspace = expandPath(flags.workspace ?? ".");
+  const images = new Set(tasks.flatMap((task) => task.images ?? []).filter((image) => !image.startsWith("data:")));
+  checkOutputs(flags.html, {
+    "a file that --each matches": matched,
+    "an image of these tasks": [...images].map((image) => resolve(workspace, image)),
   });
   warnings.forEach(warn);
   return repeatedWorkload(path ? basename(path) : `--each ${flags.each}`, context, tasks, named);
@@ -110,20 +128,4 @@ async function agrees(): Promise<boolean> {
     { value: "yes", name: "Yes" },
   ];
   return (await pick("Send them? The endpoint may charge for them.", choices)) === "yes";
-}
-
-/** Before the run, whose page would otherwise be lost. */
-function checkWritable(file: string): void {
-  writing(file, (path) => {
-    if (path === "" || statSync(path, { throwIfNoEntry: false })?.isDirectory()) throw new Error("it names no file");
-    accessSync(existsSync(path) ? path : dirname(path), constants.W_OK);
-  });
-}
-
-function writing(path: string, work: (path: string) => void): void {
-  try {
-    work(path);
-  } catch (error) {
-    refuse(`--html: ${path} can't be written (${messageOf(error)}). Name a file in a folder that you can write to.`);
-  }
 }
