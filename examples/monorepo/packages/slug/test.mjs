@@ -1,0 +1,4 @@
+import assert from "node:assert";
+import slug from "@shop/slug";
+
+assert.equal(slug("Blue Mug"), "blue-mug");

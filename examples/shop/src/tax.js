@@ -1,0 +1,1 @@
+export const addTax = (cents, rate) => Math.round(cents * (1 + rate));
