@@ -14,34 +14,57 @@ import { count, flag, number, setting } from "./setting.js";
 const TOOLSETS = ["read", "write", "terminal"];
 
 const BUDGET = {
+  /** The most tokens that one delegation and its descendants may use. */
   maxTokens: count("max_tokens", 0, undefined),
+  /** The most that they may cost, in US dollars. */
   maxCostUsd: number("max_cost_usd", 0, undefined),
+  /** The most tasks that they may start. */
   maxTasks: count("max_tasks", 0, undefined),
+  /** No more tasks start once this many have failed in one run. */
   maxFailures: count("max_failures", 1, undefined),
 };
 
-/** The `delegation` section, apart from the keys that decide where a task runs. */
+/** The `delegation` section, apart from the keys that decide where a task runs. `npm run docs` publishes the comments. */
 const DELEGATION = {
+  /** How many children run at once in the whole engine. The rest wait in a queue. */
   maxConcurrentChildren: count("max_concurrent_children", 1, 10),
+  /** How many levels of children there may be. */
   maxSpawnDepth: setting("max_spawn_depth", (section, key) => section.count(key, 0) || 1, 1),
+  /** If this is false, no child may delegate. */
   orchestratorEnabled: flag("orchestrator_enabled", true),
+  /** The most turns that one child may take. */
   maxIterations: count("max_iterations", 1, 250),
+  /** How often a failed request is sent again. */
   maxRetries: count("max_retries", 0, 3),
+  /** The most tokens in one reply of the model. */
   maxOutputTokens: count("max_output_tokens", 1, undefined),
+  /** How long a child may go without progress. 0 is no limit. */
   childTimeoutSeconds: number("child_timeout_seconds", 0, 600),
+  /** With `auto`, the server is asked to enforce output schemas. With `prompt`, they are only in the prompt. */
   structuredOutput: setting("structured_output", readStructuredOutput, "auto"),
+  /** Whether each background task without a `group` is a unit of its own. */
   independentCompletions: flag("independent_completions", false),
-  /** 0 is no cap. */
+  /** How much of one answer a parent model is shown. 0 is no limit. The store keeps all of it. */
   maxSummaryChars: count("max_summary_chars", 0, 24_000),
+  /** The children's [tools](docs/reference/tools.md): `read`, `write`, `terminal` and the names of MCP servers. */
   toolsets: setting("toolsets", (section, key) => section.names(key) ?? ["read"], ["read"]),
+  /** Whether each child gets a Git [worktree](docs/reference/worktrees.md). */
   worktreeIsolation: flag("worktree_isolation", false),
+  /** A command that prepares each new worktree. */
   worktreeSetup: setting("worktree_setup", (section, key) => section.text(key), ""),
+  /** The folder that holds the worktrees. */
   worktreeRoot: setting("worktree_root", (section, key) => section.text(key), ""),
+  /** The limits on what each delegation may spend. */
   budget: setting("budget", readBudget, {}),
+  /** Whether tasks [reuse](docs/reference/reuse.md) earlier answers that are still good. */
   reuse: flag("reuse", false),
+  /** Whether requests go through the provider's [batch API](docs/reference/batch.md). */
   batch: flag("batch", false),
+  /** The [checks](docs/reference/checks.md) that each top-level answer must pass. */
   accept: setting("accept", readConfiguredAccept, {}),
+  /** The routes on which a failed task starts again. */
   escalateTo: setting("escalate_to", (section, key) => readEscalation(section, key) ?? [], []),
+  /** How many threads run children: by default one less than the cores, up to 4. It is read only at the start. */
   threads: count("threads", 1, undefined),
 };
 

@@ -101,55 +101,79 @@ export interface EntryRoute {
 
 /** The one result of a task. A refused task's entry lacks the fields that describe a child. */
 export interface Entry<Output = unknown> {
+  /** The task's position in the input, from 0. */
   task_index: number;
+  /** The task's own `id`. */
   id?: unknown;
+  /** The child's id. */
   subagent_id?: string;
   /** The `stage` of a workflow's `agent` call. */
   stage?: string;
+  /** Which attempt at the task this is, from 1. */
   attempt?: number;
+  /** The role that the child really had. */
   role?: Role;
+  /** How the task ended. Only `completed` means that it has a whole answer. */
   status: Status;
+  /** Why the child ended. */
   exit_reason?: ExitReason;
-  /** The final text, or the partial text of a child that did not complete. Never an error message. */
+  /** The answer's text, or the partial text of a child that did not complete. It is never an error message. */
   summary: string | null;
-  /** The parsed answer, when it meets `output_schema`. Of a Standard Schema, it is what that returned, as JSON. */
+  /** The parsed answer, when it meets `output_schema`. */
   output?: Output;
+  /** Whether the answer met `output_schema`. */
   schema_valid?: boolean;
+  /** How the answer broke `output_schema`. */
   schema_errors?: string[];
+  /** How many repair turns the child got. */
   schema_retries?: number;
-  /** Present when the server silently cut a prompt, so that the model saw only a part of the task. */
+  /** The server silently cut a prompt, so the model saw only a part of the task. */
   prompt_truncated?: true;
+  /** The cause and the fix, unless the task completed. */
   error?: string;
+  /** The error's stable code. */
   error_code?: string;
-  /** Marks a `timeout` in which the endpoint made no progress, and not a tool. A plain resume goes on with it. */
+  /** The `timeout` was the endpoint's, and not a tool's, so a resume runs the task again. */
   stalled?: true;
+  /** The provider that the child really ran on. */
   provider?: string;
+  /** The model that the child really ran on. */
   model?: string;
+  /** Whether that model was a fallback. */
   fallback_activated?: boolean;
+  /** The child's own tokens, without its descendants'. */
   tokens?: Tokens;
-  /** Requests sent to the model, retries included. */
+  /** How many requests were sent to the model, retries included. */
   api_calls: number;
+  /** The cost in US dollars, or null if a request had no price. */
   cost_usd?: number | null;
+  /** Where the price came from: `provider`, `config`, `catalog` or `mixed`. */
   cost_source?: CostSource;
-  /** What reading the provider's cache saved, less what writing to it added. Absent when that is 0 or unknown. */
+  /** What reading the provider's cache saved, less what writing to it added. */
   cache_saved_usd?: number;
+  /** The time from the child's start to its end, without the wait before it started. */
   duration_seconds: number;
+  /** Each tool call that was answered. */
   tool_trace?: ToolTrace[];
-  /** By `write_file` and `edit_file`, from the workspace. Absent when there are none, as `commands` is. */
+  /** The files that `write_file` and `edit_file` changed. */
   files_written?: string[];
+  /** Each command that the child ran, with its exit code. */
   commands?: CommandTrace[];
+  /** The child's worktree and branch. */
   worktree?: WorktreeReport;
   /** Every check that was run, in order, on earlier answers too. */
   checks?: CheckResult[];
-  /** Present when the task went on to a route of `escalate_to`. */
+  /** The task went on to a route of `escalate_to`. */
   escalated?: true;
-  /** Divides `api_calls`, `tokens` and `cost_usd`, when more than one model or a judge had a part in them. */
+  /** The requests, tokens and cost of each model, if there was more than one or a judge. */
   by_model?: ModelUse[];
-  /** The child that gave this answer in an earlier call. */
+  /** The earlier child whose answer was reused. */
   reused_from?: string;
-  /** Messages that were sent to steer it, and that it ended before reading. */
+  /** Steering messages that the child ended without reading. */
   missed_steer?: string;
+  /** The route that the backend chose, unless the backend is `default`. */
   route?: EntryRoute;
+  /** The task's own `metadata`. */
   metadata?: unknown;
 }
 

@@ -51,16 +51,21 @@ export const TASK_FIELDS = keysOf(TASK);
 
 /** One task, as a caller writes it. A null value counts as absent. */
 export interface TaskInput {
+  /** What the child is to do. It can't be blank. */
   goal: string;
+  /** What the child needs to know. It sees nothing of its caller's conversation. */
   context?: string | null;
-  /** A JSON Schema (draft 07 or 2020-12) that the answer must meet, its JSON text, or a Standard Schema that gives one. */
+  /** A JSON Schema that the answer must meet, its JSON text, or a Standard Schema that gives one. */
   output_schema?: JsonObject | string | null | true | { readonly "~standard": unknown };
+  /** Images to show the child, as URLs or as paths in the workspace. */
   images?: string[] | string | null;
+  /** In the background, the tasks of one group are delivered together, as one unit. */
   group?: string | number | null;
+  /** `leaf`, which is the default, or `orchestrator`, which may delegate tasks itself. */
   role?: Role | null;
-  /** The caller's own. Never shown to the child, and echoed in the entry. */
+  /** Your name for the task. It is copied to the entry, and never shown to the child. */
   id?: unknown;
-  /** The caller's own. Never shown to the child, and echoed in the entry. */
+  /** Any JSON of your own. It is copied to the entry, and never shown to the child. */
   metadata?: unknown;
   /** Parameters that the active backend declares. */
   [parameter: string]: unknown;

@@ -51,25 +51,33 @@ export interface DoctorFlags extends ReportFlags, RouteFlags {
 
 export function addRouteFlags(command: Command): Command {
   return command
-    .option("--model <name>", "the model of the default route", notBlank)
+    .option("--model <name>", "the model that tasks run on; PROVIDER:MODEL names its provider too", notBlank)
     .option("--provider <name>", "a built-in provider, or one from config.yaml", notBlank)
-    .option("--base-url <url>", "an endpoint, such as http://127.0.0.1:8080/v1")
+    .option("--base-url <url>", "the endpoint's address, such as http://127.0.0.1:8080/v1")
     .option("--key-env <name>", "the environment variable that holds the endpoint's key")
     .addOption(new Option("--api-mode <mode>", "the endpoint's protocol").choices(API_MODES))
     .addOption(new Option("--reasoning-effort <level>", "how hard the model thinks").choices(EFFORTS))
     .option("--temperature <t>", "how freely the model samples, from 0 to 2 (default: the provider's)", temperature)
-    .option("--max-output-tokens <n>", "the cap on each answer", wholeNumber);
+    .option("--max-output-tokens <n>", "the most tokens in one reply of the model", wholeNumber);
 }
 
 export function addSandboxFlag(command: Command): Command {
-  return command.option("--sandbox", "commands write only to the workspace, with no network and no credentials");
+  return command.option("--sandbox", "let commands write only in the workspace, with no network or credentials");
 }
 
 export function addEngineFlags(command: Command): Command {
-  return addSandboxFlag(addRouteFlags(command))
-    .option("--concurrency <n>", "children that run at once; the rest queue", wholeNumber)
+  return addChildFlags(addRouteFlags(command));
+}
+
+export function addChildFlags(command: Command): Command {
+  return addSandboxFlag(command)
+    .option("--concurrency <n>", "how many children run at once (default: 10)", wholeNumber)
     .option("--workspace <dir>", "the folder that tools work in (default: the current one)", notBlank)
-    .option("--toolsets <a,b|none>", "the children's tools (default: read)", names);
+    .option(
+      "--toolsets <a,b|none>",
+      "the children's tools: read, write, terminal or MCP servers (default: read)",
+      names,
+    );
 }
 
 export function addInputFlags(command: Command): Command {
@@ -77,41 +85,45 @@ export function addInputFlags(command: Command): Command {
   return command
     .option(
       "--each <glob>",
-      "instead of a file: a task for each file that matches, or folder with a final /, as {{path}} and {{content}}",
+      "make a task of each matching file, or folder if the glob ends in /; --goal can use {{path}} and {{content}}",
       another,
     )
-    .addOption(new Option("--format <name>", "the file's format (default: by its extension or start)").choices(formats))
+    .addOption(new Option("--format <name>", "the file's format, if it is not detected").choices(formats))
     .option("--sheet <name>", "the sheet of an .xlsx file (default: the first)", notBlank)
     .option("--encoding <name>", "the file's encoding, such as utf-16le or windows-1252 (default: utf-8)", notBlank)
-    .option("--goal <template>", 'makes each goal from a row, as in "Classify: {{text}}"', notBlank)
-    .option("--context <file>", "instructions for every task", notBlank)
+    .option("--goal <template>", 'make a goal from each row, as in "Classify: {{text}}"', notBlank)
+    .option("--context <file>", "a file of instructions for every task", notBlank)
     .option("--output-schema <file>", "a JSON Schema that every answer must meet", notBlank)
     .option("--limit <n>", "take only the first n tasks", wholeNumber);
 }
 
 export function addWorkerFlags(command: Command): Command {
   return addSandboxFlag(command)
-    .option("--slots, --concurrency <n>", "children that run here at once (default: cluster.slots)", wholeNumber)
+    .option("--slots, --concurrency <n>", "how many children run here at once (default: cluster.slots)", wholeNumber)
     .option("--workspace <dir>", "serve only this folder and those below it; can be repeated", another)
     .option("--toolsets <a,b|none>", "the tools that children may have here (default: read)", names)
-    .option("--name <name>", "as `retinue status` shows it (default: host and process id)", notBlank);
+    .option("--name <name>", "the worker's name in `retinue status` (default: host and process id)", notBlank);
 }
 
 export function addMcpFlags(command: Command): Command {
   return command
-    .option("--session <key>", "whose delegations the host sees (default: one for each workspace)")
-    .option("--wait-seconds <n>", "how long a call may take before it returns a handle (default: 45)", positiveNumber);
+    .option("--session <key>", "the session whose delegations the MCP host sees (default: one for each workspace)")
+    .option(
+      "--wait-seconds <n>",
+      "how long a tool call waits before it returns an id to follow up (default: 45)",
+      positiveNumber,
+    );
 }
 
 export function addOutFlag(command: Command): Command {
-  return command.option("--out <file>", "write the results in input order, as .jsonl, .json, .csv or .xlsx", notBlank);
+  return command.option("--out <file>", "write the entries in task order, as .jsonl, .json, .csv or .xlsx", notBlank);
 }
 
 export function addBudgetFlags(command: Command): Command {
   return command
-    .option("--max-tokens <n>", "a budget of tokens for the call and all its descendants", wholeNumber)
-    .option("--max-cost-usd <dollars>", "a budget of money; each model needs a price", positiveNumber)
-    .option("--max-tasks <n>", "a budget of tasks, descendants included", wholeNumber)
+    .option("--max-tokens <n>", "the most tokens that the whole delegation may use", wholeNumber)
+    .option("--max-cost-usd <dollars>", "the most that it may cost; each model needs a price", positiveNumber)
+    .option("--max-tasks <n>", "the most tasks that it may start, descendants included", wholeNumber)
     .option(
       "--max-failures <n>",
       "start no more tasks once this many have failed; the rest can be resumed",
@@ -122,7 +134,7 @@ export function addBudgetFlags(command: Command): Command {
 /** The two ways to pay less. */
 export function addSavingFlags(command: Command): Command {
   return command
-    .option("--reuse", "take the answers of earlier runs, where the task and all that it read are unchanged")
+    .option("--reuse", "reuse an earlier answer if the task and the files that it read are unchanged")
     .option("--no-reuse", "run every task, whatever delegation.reuse says")
     .option("--batch", "use the provider's batch API: half the price, and up to a day for each turn")
     .option("--no-batch", "send requests at once, at the full price");
@@ -132,16 +144,20 @@ export function addWorktreeFlags(command: Command): Command {
   return command
     .option("--worktrees", "give each child a Git worktree and a branch of its own, for `retinue merge`")
     .option("--no-worktrees", "work in the workspace itself, whatever delegation.worktree_isolation says")
-    .option("--worktree-setup <command>", "run once in each new worktree, such as `npm ci`", notBlank);
+    .option("--worktree-setup <command>", "a command that prepares each new worktree, such as `npm ci`", notBlank);
 }
 
 export function addAcceptFlags(command: Command): Command {
   return command
-    .option("--accept-command <command>", "must exit 0; gets the answer on stdin, and can use {{column}}", notBlank)
-    .option("--accept-judge <rubric>", "a second child must find that the answer meets this", notBlank)
+    .option(
+      "--accept-command <command>",
+      "accept an answer only if this exits 0; it gets the answer on stdin, and can use {{column}}",
+      notBlank,
+    )
+    .option("--accept-judge <rubric>", "accept an answer only if a judge finds that it meets this rubric", notBlank)
     .option("--judge-model <name>", "the judge's model (default: the task's)", notBlank)
-    .option("--accept-retries <n>", "further tries on each model after a failed check (default: 1)", wholeOrZero)
-    .option("--escalate-to <model>", "where a task that fails starts afresh; can be repeated", another);
+    .option("--accept-retries <n>", "how often each model may try again after a failed check (default: 1)", wholeOrZero)
+    .option("--escalate-to <model>", "start a failed task again on this model; can be repeated", another);
 }
 
 /** The flags that are options of the one call that a command makes. */

@@ -21,7 +21,8 @@ const MAX_MS = 600_000;
 
 export function addSimulateFlags(command: Command): Command {
   command.option("--port <n>", "the port (default: any free one)", whole(0, 65_535));
-  for (const option of [...shapeOptions(), ...simulatorOptions()]) command.addOption(option);
+  for (const option of [...shapeOptions(), ...simulatorOptions()])
+    command.addOption(option.helpGroup("Simulator flags:"));
   return command
     .option("--cache", "cache prompts by the vendors' rules, and print the bill at the end")
     .option("--batch-latency <ms>", "the wait before a batch is worked on", whole(0, MAX_MS));
@@ -29,10 +30,10 @@ export function addSimulateFlags(command: Command): Command {
 
 export function shapeOptions(): Option[] {
   return [
-    new Option("--turns <n>", "requests for each child; all but the last call a tool")
+    new Option("--turns <n>", "how many turns each child takes; all but the last call a tool")
       .argParser(whole(1, 200))
       .default(3),
-    new Option("--output-tokens <n>", "the length of the last answer").argParser(whole(1, 100_000)).default(50),
+    new Option("--output-tokens <n>", "the length of the final answer").argParser(whole(1, 100_000)).default(50),
   ];
 }
 
@@ -40,18 +41,22 @@ export function simulatorOptions(): Option[] {
   const count = whole(1, 1_000_000);
   return [
     new Option("--latency <ms>", "the wait before the first token").argParser(decimal(0, MAX_MS)).default(100),
-    new Option("--jitter <share>", "how far the latency varies either way").argParser(decimal(0, 1)).default(0.2),
+    new Option("--jitter <share>", "the share by which the latency varies either way")
+      .argParser(decimal(0, 1))
+      .default(0.2),
     new Option("--token-interval <ms>", "the wait between tokens; 0 sends an answer whole")
       .argParser(whole(0, MAX_MS))
       .default(0),
-    new Option("--capacity <n>", "requests served at once; the others wait").argParser(count),
-    new Option("--max-concurrent <n>", "requests open at once; the others get a 429").argParser(count),
-    new Option("--requests-per-second <n>", "a token bucket; requests over it get a 429").argParser(count),
+    new Option("--capacity <n>", "serve n requests at once, and make the others wait").argParser(count),
+    new Option("--max-concurrent <n>", "serve n requests at once, and refuse the others with a 429").argParser(count),
+    new Option("--requests-per-second <n>", "refuse requests above this rate with a 429").argParser(count),
     new Option(
       "--faults <kind=share,...>",
-      `such as error=0.02,cut=0.01. The kinds are ${FAULTS.join(", ")}`,
+      `the shares of requests that fail, such as error=0.02,cut=0.01; the kinds are ${FAULTS.join(", ")}`,
     ).argParser(faults),
-    new Option("--seed <n>", "of the jitter and the faults").argParser(whole(0, 2 ** 32 - 1)).default(1),
+    new Option("--seed <n>", "the random seed of the jitter and the faults")
+      .argParser(whole(0, 2 ** 32 - 1))
+      .default(1),
   ];
 }
 
