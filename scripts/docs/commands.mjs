@@ -7,7 +7,8 @@ import { buildProgram } from "../../dist/apps/cli/grammar/program.js";
 /** A flag outside the groups is listed once too, if this many commands have it. */
 const MIN_SHARING = 3;
 /** Flags, templates, URLs, settings, file names and variables, unless they are marked as code already. */
-const CODE = /`[^`]*`|"[^"]*"|--[a-z-]+|\{\{\w+\}\}|http:[^\s,;)]+|~\/[\w.]+|\w*(?:\.[a-zA-Z]\w+)+|\b[A-Z]+[_:][A-Z]+|\b[a-z]+_[a-z]+|(?<= )-(?= )/g;
+const CODE =
+  /`[^`]*`|"[^"]*"|--[a-z-]+|\{\{\w+\}\}|http:[^\s,;)]+|~\/[\w.]+|\w*(?:\.[a-zA-Z]\w+)+|\b[A-Z]+[_:][A-Z]+|\b[a-z]+_[a-z]+|(?<= )-(?= )/g;
 
 /** The page that explains a command. */
 const PAGES = new Map(
@@ -82,7 +83,11 @@ export function commands() {
     });
     const takes = shared.length > 0 ? ` It takes ${new Intl.ListFormat("en-GB").format(shared)}.` : "";
     const list = [...operands, ...rest.map(lineOf).filter((line) => !common.has(line))];
-    return [`### \`${nameOf(command)}\``, sentence(command.description()) + takes + (PAGES.get(nameOf(command)) ?? ""), list.join("\n")];
+    return [
+      `### \`${nameOf(command)}\``,
+      sentence(command.description()) + takes + (PAGES.get(nameOf(command)) ?? ""),
+      list.join("\n"),
+    ];
   });
   return sections.flat().join("\n\n");
 }
