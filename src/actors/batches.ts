@@ -180,7 +180,7 @@ export class Batches {
     if (ids.length === 0) return;
     warn(
       "batch_open",
-      `Not collected, and perhaps still running at the provider: ${excerpt(ids.join(", "), MAX_IDS_CHARS)}. A resume collects what its tasks need.`,
+      `These batches were not collected, and may still be running at the provider: ${excerpt(ids.join(", "), MAX_IDS_CHARS)}. Resume the delegation to collect their results.`,
     );
   }
 
@@ -359,7 +359,9 @@ function nameOf({ apiMode, baseUrl, model }: Target): string {
 }
 
 function unreachable({ id, provider_id = id }: BatchRecord, { message }: Problem, isKey: boolean): Problem {
-  const advice = isKey ? "Restore the key that it was submitted with, and resume." : "A resume asks for it again.";
+  const advice = isKey
+    ? "Restore the key that it was submitted with, and resume."
+    : "Resume the delegation to try again.";
   return {
     code: isKey ? "missing_key" : "batch_unanswered",
     message: `The batch ${provider_id} can't be reached. ${advice} ${message}`,
@@ -371,6 +373,6 @@ function unsupported({ baseUrl, apiMode }: Target, { message }: Problem): Retinu
   const said = message.replace(/^(HTTP \d+\.) .*?(The server said)/s, "$1 $2");
   return new RetinueError(
     "batch_unsupported",
-    `${new URL(baseUrl).origin} does not have ${api}, and nothing was sent at the full price. To pay that, resume with --no-batch. ${said}`,
+    `${new URL(baseUrl).origin} does not have ${api}, and nothing was sent at the full price. To pay the full price, resume with --no-batch. ${said}`,
   );
 }

@@ -27,11 +27,12 @@ export class FailureWatch {
     if (status === "completed") return undefined;
     this.#failures++;
     if (this.#failures === this.#maxFailures) {
-      const message = `The task was not started, as ${plural(this.#failures, "task")} had failed, which is the limit. Put the cause right, and resume.`;
+      const message = `The task was not started, as ${plural(this.#failures, "task")} had failed, which is the limit that --max-failures sets. Fix the cause, and resume.`;
       return { code: "max_failures", message };
     }
     if (this.#maxFailures === undefined && this.#failures === ALIKE_AT_START && this.#sharedCode !== null) {
-      const advice = "If the rest would too, stop it now: it can be resumed. --max-failures does that by itself.";
+      const advice =
+        "If the rest will fail too, stop the run now and resume it after a fix. --max-failures stops a run by itself.";
       this.#warn(
         "failing",
         `The first ${ALIKE_AT_START} tasks of ${this.#id} have all failed with ${code}. ${advice} The latest said: ${error}`,

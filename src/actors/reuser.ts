@@ -145,8 +145,8 @@ export function reuserParts(context: ActorContext, { record, tree, setups, valid
   const { mailbox, clock, secrets, store, warn } = context;
   const advise: ReuserParts["advise"] = (about, id) => {
     const messages = {
-      reuse: `${id} has answers to some of these tasks that are still good. With --reuse, they are taken and not paid for again.`,
-      resume: `${id} began with the same task, and has not finished. To keep what it has paid for, stop this run, and resume that one or run again with --reuse.`,
+      reuse: `${id} has answers to some of these tasks that are still good. Add --reuse to take them without paying again.`,
+      resume: `${id} began with the same task, and has not finished. To avoid paying twice, stop this run. Then resume that one, or run again with --reuse.`,
     };
     warn(`could_${about}`, messages[about]);
   };

@@ -14,7 +14,10 @@ const MAX_PROBLEM_CHARS = 800;
 const MIN_ECHOED_KEY_CHARS = 4;
 
 export const EMPTY: Failure = { code: "empty", message: "The model ended without an answer." };
-export const BUDGET_CUT: Failure = { code: "budget", message: "The answer needs more than was reserved for it." };
+export const BUDGET_CUT: Failure = {
+  code: "budget",
+  message: "The answer needs more tokens than the budget reserved for it.",
+};
 
 /** What a request was sent under. */
 interface Terms {

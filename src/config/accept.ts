@@ -57,7 +57,7 @@ function spelledOut(route: unknown): unknown {
 
 function readOwnRoute(section: Section): JsonObject {
   const route = readRouteOption(section);
-  return Object.keys(route).length > 0 ? route : section.fail("model", "is missing or blank. Name the model there.");
+  return Object.keys(route).length > 0 ? route : section.fail("model", "is missing or blank. Give a model's name.");
 }
 
 function readText(section: Section, key: string): string | undefined {

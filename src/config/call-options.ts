@@ -66,7 +66,7 @@ export function readCallSettings(given: object, others: string[], warn: (message
     const nearest = nearestName(stray, [...known, ...DEFAULT_ROUTE_KEYS, ...BUDGET_KEYS]);
     const within = nearest && BUDGET_KEYS.includes(nearest) ? "budget" : "route";
     const place = !nearest || known.includes(nearest) ? nearest : `${within}: {${nearest}}`;
-    warn(options.say(stray, `is not an option, and is passed over.${nearestHint(place)}`));
+    warn(options.say(stray, `is not an option, and is ignored.${nearestHint(place)}`));
   }
   return defined(readFields(options, CALL_SETTINGS));
 }

@@ -46,7 +46,7 @@ export function readRouteSpec(section: Section, modelKey = "model"): RouteSpec {
       : { apiMode: readApiMode(section, modeKey) }),
     ...(section.value("key_cmd") !== undefined &&
       readKey(section) === undefined && {
-        unsupported: section.say("key_cmd", "counts only in an entry under providers. Move it there, or use key_env."),
+        unsupported: section.say("key_cmd", "works only under providers.<name>. Move it there, or use key_env."),
       }),
   };
 }

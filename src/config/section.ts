@@ -75,7 +75,7 @@ export class Section {
   /** `unread` keys belong to another program. They give no warning, and are never suggested. */
   warnOfStrays(known: readonly string[], warn: (message: string) => void, unread: readonly string[] = []): void {
     for (const key of this.strayKeys([...known, ...unread])) {
-      warn(this.say(key, `is not a setting, and is passed over.${nearestHint(nearestName(key, known))}`));
+      warn(this.say(key, `is not a setting, and is ignored.${nearestHint(nearestName(key, known))}`));
     }
   }
 

@@ -110,7 +110,7 @@ export class Background {
       if (!entry || this.#live.get(delegation)?.continued.has(selection.task)) {
         throw new DelegationError(
           "not_ended",
-          `${target.id} has not ended. Steer it if it runs, and else resume ${delegation}.`,
+          `${target.id} has not ended. If it is running, steer it. Otherwise resume ${delegation}.`,
         );
       }
       if (entry.route?.refused)
@@ -157,7 +157,8 @@ export class Background {
       if (!targets.some((target) => live.isPending(target)) || (mode === "any" && targets.some(hasNews))) break;
       await live.changed(signal);
     }
-    if (!store.isOpen) throw new DelegationError("engine_closed", "The engine was closed. Resume the work in another.");
+    if (!store.isOpen)
+      throw new DelegationError("engine_closed", "The engine was closed. Resume the work in a new engine.");
     const target = (mode === "any" ? targets.find(hasNews) : undefined) ?? targets.at(-1) ?? this.own(id);
     live.waits.set(target.id, store.lastSeq(target.id));
     const others = targets.filter((other) => other !== target).map((other) => standingOf(store, other.id, clock.now()));

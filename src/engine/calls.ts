@@ -162,7 +162,7 @@ export class Calls {
       throw new DelegationError("already_running", `${id} is still running. Wait for it, or stop it first.`);
     }
     if (live?.isSelecting) {
-      throw new DelegationError("already_running", `${id} is just being resumed. Try again in a moment.`);
+      throw new DelegationError("already_running", `${id} is already being resumed. Try again in a moment.`);
     }
     if (stored.plan.workflow && !options.supplier) throw ownResumeOnly(id, stored.plan.workflow);
     const { settings = {} } = options;
@@ -272,7 +272,7 @@ export class Calls {
   }
 
   config(settings?: CallSettings): Config {
-    if (this.#closed) throw new DelegationError("engine_closed", "The engine is closed. Create another.");
+    if (this.#closed) throw new DelegationError("engine_closed", "The engine is closed. Make a new one.");
     try {
       return settings ? configFor(this.#parts.config(), settings) : this.#parts.config();
     } catch (error) {
@@ -369,7 +369,7 @@ function ownResumeOnly(id: string, { name, file }: WorkflowPlan): DelegationErro
     ? `Run \`retinue resume ${id}\``
     : name
       ? "Call session.workflow again with its name"
-      : "It has no name, so run it anew with reuse";
+      : "It has no name, so run it again with the reuse option";
   return new DelegationError(
     "bad_input",
     `${id} is a workflow, whose children run only as its function asks for them. ${how}.`,

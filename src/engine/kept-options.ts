@@ -29,7 +29,7 @@ export function passedOver({ id, plan }: DelegationRecord, given: CallSettings):
   ] as const;
   return fixed
     .filter(([name, , own]) => given[name] !== undefined && String(given[name]) !== String(own))
-    .map(([name, what]) => `${id} keeps the ${what} that it began with, so ${name} is passed over.`);
+    .map(([name, what]) => `${id} keeps the ${what} that it began with, so ${name} is ignored.`);
 }
 
 /** The options of the newest calls that have a key or a function among them. The store has those masked. */

@@ -79,7 +79,7 @@ function missing(id: string, index: number, given: unknown): DelegationError {
   const fix =
     given === undefined || given === null
       ? "Pass it again from a program, as in session.resume(id, {output_schema})."
-      : "output_schema is not that one. For tasks with different schemas, or a schema that has changed, pass a function that returns each task's.";
+      : "output_schema is a different schema. For tasks with different schemas, or a schema that has changed, pass a function that returns each task's.";
   return new DelegationError(
     "missing_check",
     `Task ${index} of ${id} was given a Standard Schema, whose own checks can't be stored. ${fix}`,

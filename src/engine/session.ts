@@ -300,7 +300,7 @@ export class Session {
     );
     await run.done.finally(onAbort(options.signal, () => run.stop(STOPPED)));
     const entry = this.#parts.store.entry(run.id, this.#background.own(subagentId).index ?? -1);
-    if (!entry) throw new DelegationError("engine_closed", `The engine was closed first. Resume ${run.id} in another.`);
+    if (!entry) throw new DelegationError("engine_closed", `The engine closed. Resume ${run.id} in a new engine.`);
     return entry;
   }
 
@@ -392,8 +392,8 @@ export class Session {
   }
 
   #checkOpen(): void {
-    if (!this.#parts.store.isOpen) throw new DelegationError("engine_closed", "The engine is closed. Create another.");
+    if (!this.#parts.store.isOpen) throw new DelegationError("engine_closed", "The engine is closed. Make a new one.");
     if (this.#background.closed)
-      throw new DelegationError("session_closed", "The session is closed. Ask the engine for it again.");
+      throw new DelegationError("session_closed", "The session is closed. Open it with engine.session.");
   }
 }

@@ -25,7 +25,8 @@ export async function withTaskFile(
   if (given === undefined) {
     return template === undefined ? { input: rest, warnings: [] } : fields.fail("goal_template", "needs a task_file.");
   }
-  if (listOf(rest.tasks).length > 0) fields.fail("task_file", "can't stand beside tasks. Send one of the two.");
+  if (listOf(rest.tasks).length > 0)
+    fields.fail("task_file", "can't be given together with tasks. Send one of the two.");
   const limit = (most ?? "") === "" ? undefined : Number(most);
   if (limit !== undefined && !(Number.isInteger(limit) && limit > 0))
     fields.fail("limit", "must be a whole number of at least 1.");

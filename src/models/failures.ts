@@ -32,7 +32,7 @@ const AFFORDABLE = /can only afford (\d{1,9})/i;
 const FIXES: Partial<Record<ErrorCode, string>> = {
   auth: "Check the key that is configured for this endpoint.",
   quota_exhausted: "Add credit or wait for the quota to reset.",
-  rate_limited: "Lower the concurrency, or try again later.",
+  rate_limited: "Lower --concurrency, or try again later.",
   not_found: "Check the model's name, and the base URL, which usually ends in /v1.",
   context_overflow: "Give the task less to read, or use a model with a larger context window.",
   tools_unsupported: "Turn on tool calling in the server, or run with --toolsets none.",
@@ -65,7 +65,7 @@ export function networkFailure(error: Error, origin: string): Failure {
   const code = codeOf(error);
   const cause = error.message.includes(code) ? error.message : `${code} ${error.message}`.trim();
   if (/EMFILE|ENFILE|EADDRNOTAVAIL|EADDRINUSE|ENOBUFS/.test(code)) {
-    const message = `No socket could be opened to ${origin} (${cause}). Raise the limit with ulimit -n, or lower the concurrency.`;
+    const message = `No socket could be opened to ${origin} (${cause}). Raise the limit with ulimit -n, or lower --concurrency.`;
     return { code: "no_sockets", message };
   }
   if (/CERT|SSL|TLS|UNABLE_TO_VERIFY|EPROTO/.test(code)) {
@@ -81,7 +81,7 @@ export function networkFailure(error: Error, origin: string): Failure {
 }
 
 export function notAModelApi(body: string): Failure {
-  const message = `The server's answer is not a model's. Check the base URL, which usually ends in /v1, and the API mode. It sent: ${body}`;
+  const message = `The server's reply is not from a model API. Check the base URL, which usually ends in /v1, and the API mode. It sent: ${body}`;
   return { code: "bad_response", message };
 }
 

@@ -7,7 +7,10 @@ const MAX_PLUGINS_NAMED = 5;
 /** Why a backend can't run, and the fix. */
 export function unavailable({ name, plugin }: Backend, { faults }: Description): Problem {
   const cause = faults.length > 0 ? ` (${excerpt(faults.join(" "), 500)})` : "";
-  const fix = plugin === null ? "Give its provider what it needs." : `Give the plugin '${plugin}' what it needs.`;
+  const fix =
+    plugin === null
+      ? "Check the settings and keys that its provider needs."
+      : `Check the settings and keys that the plugin '${plugin}' needs.`;
   return {
     code: "backend_unavailable",
     message: `The delegation backend '${name}' is unavailable${cause}. ${fix}${switchBackHint(name)}`,
@@ -31,9 +34,10 @@ function possibleHolders(name: string, reports: readonly PluginReport[]): string
   const idle = reports.filter(({ status }) => status !== "loaded");
   const alike = idle.filter((report) => bare(report.key + report.name).includes(bare(name)));
   const sentences = (alike.length > 0 ? alike : idle).slice(0, MAX_PLUGINS_NAMED).map(({ key, status, error }) => {
-    if (status === "failed") return `The plugin '${key}' may hold it, and failed to load: ${excerpt(error ?? "", 500)}`;
+    if (status === "failed")
+      return `The plugin '${key}' may provide it, but failed to load: ${excerpt(error ?? "", 500)}`;
     const state = status === "disabled" ? "disabled" : "not enabled";
-    return `The plugin '${key}' may hold it, and is ${state}: run \`retinue plugins enable ${key}\`.`;
+    return `The plugin '${key}' may provide it, but is ${state}: run \`retinue plugins enable ${key}\`.`;
   });
   return sentences.join(" ") || "`retinue delegation` lists the backends, and `retinue plugins list` the plugins.";
 }

@@ -32,7 +32,7 @@ export class Switches implements DelegationBackends {
     else if (this.#sessions.size < MAX_SWITCHED_SESSIONS || this.#sessions.has(sessionKey)) {
       this.#sessions.set(sessionKey, this.#runnable(name));
     } else {
-      const message = `${MAX_SWITCHED_SESSIONS} sessions have a backend of their own. Clear some, with null.`;
+      const message = `${MAX_SWITCHED_SESSIONS} sessions have a backend of their own. Clear some with setSessionBackend(key, null).`;
       throw new RetinueError("bad_input", message);
     }
   };

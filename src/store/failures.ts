@@ -2,7 +2,7 @@ import { codeOf, messageOf, RetinueError } from "../protocol/errors.js";
 import { holderOf } from "./holder.js";
 
 const FIXES = {
-  held: "Another process holds it locked. If that one is suspended, let it go on, or end it.",
+  held: "Another process holds it locked. If that process is suspended, continue it or end it.",
   full: "Free some disk space, as `retinue prune` does; if that is refused too, it needs a few megabytes first. What was stored is intact.",
   damaged: "The file is damaged and was left as it is. Move it away to start afresh.",
   unwritable: "Check that its folder can be written, or choose another home with --home.",
@@ -43,5 +43,5 @@ export function heldWarning(store: string, sinceMs: number): string {
   const since = `${new Date(sinceMs).toISOString().slice(0, -".000Z".length)}Z`;
   const pid = holderOf(store);
   const [who, how] = pid ? [`process ${pid}`, ` (kill -CONT ${pid})`] : ["another process", ""];
-  return `Waiting for the store, which ${who} has held locked since ${since}. If that one is suspended, as by Ctrl-Z, let it go on${how}, or end it.`;
+  return `Waiting for the store, which ${who} has held locked since ${since}. If that process is suspended, as by Ctrl-Z, continue it${how}, or end it.`;
 }

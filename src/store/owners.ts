@@ -100,7 +100,9 @@ export class Owners {
       if (!isOpen()) return false;
       if (warn && this.#db.isHeld()) deadline = performance.now() + ANSWER_MS;
       if (performance.now() < deadline) return true;
-      const fix = this.#db.isHeld() ? this.#whyHeld(owner, since) : "If it is suspended, let it go on, or end it.";
+      const fix = this.#db.isHeld()
+        ? this.#whyHeld(owner, since)
+        : "If it is suspended, as by Ctrl-Z, continue it or end it.";
       const message = `Process ${Number.parseInt(owner, 10)} runs ${delegation}, and did not answer in ${ANSWER_MS / 1000} s. ${fix}`;
       throw new RetinueError("no_answer", message);
     };
@@ -109,7 +111,7 @@ export class Owners {
 
   #whyHeld(owner: string, sinceMs: number): string {
     const pid = Number.parseInt(owner, 10);
-    const why = `${heldWarning(this.#db.path, sinceMs)} Orders reach process ${pid}, which runs the work, only through the store.`;
+    const why = `${heldWarning(this.#db.path, sinceMs)} Process ${pid} runs the work, and can't be told to stop or steer while the store is locked.`;
     return holderOf(this.#db.path) === pid ? why : `${why} To end that process and all its work now, run: kill ${pid}`;
   }
 

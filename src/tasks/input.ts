@@ -110,7 +110,7 @@ export function readCall(input: unknown, offer = (): Offer => NO_OFFER): CallInp
     const where = TASK_FIELDS.includes(key)
       ? "Put it in a task"
       : "If it is a parameter of the backend, put it in a task";
-    top.fail(key, `can't stand beside tasks. ${where}, or leave it out.`);
+    top.fail(key, `can't be given together with tasks. ${where}, or leave it out.`);
   }
   if (tasks instanceof CheckedTasks)
     return { context, validators, source: pagedSource(tasks, read), origin: tasks.origin };
@@ -213,7 +213,7 @@ function ownFields(value: unknown): JsonObject {
 }
 
 function tooMany(): DelegationError {
-  return new DelegationError("bad_input", `A call takes at most ${MAX_TASKS} tasks. Split the batch.`, {
+  return new DelegationError("bad_input", `A call takes at most ${MAX_TASKS} tasks. Split them over several calls.`, {
     field: "tasks",
   });
 }

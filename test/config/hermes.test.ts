@@ -44,7 +44,7 @@ test("Hermes's own keys are silent, a slip gets a hint, and a key like no other 
   const { warnings } = await runIn({ model, delegation: { inherit_mcp_toolsets: true, subagent_auto_approve: false } });
   expect(warnings).toEqual([
     expect.stringMatching(/model\.max_token is not .* The nearest is max_tokens\.$/),
-    expect.stringMatching(/model\.colour is not a setting, and is passed over\.$/),
+    expect.stringMatching(/model\.colour is not a setting, and is ignored\.$/),
   ]);
 });
 

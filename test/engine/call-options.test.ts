@@ -117,5 +117,7 @@ test("a backend's parameter that is named like a control reaches it, and a model
   await session.delegate({ tasks: [{ goal: "c", mode: "quick" }], mode: "all", offset: 0 });
   expect(seen.map(({ model }) => model)).toEqual(["deep", "plain0", "quick"]);
   expect(await session.call({ goal: "d", mode: "depe" })).toMatchObject({ error_code: "all_refused" });
-  expect((await session.call({ tasks: [{ goal: "e" }], mode: "deep" })).error).toContain("can't stand beside tasks");
+  expect((await session.call({ tasks: [{ goal: "e" }], mode: "deep" })).error).toContain(
+    "can't be given together with tasks",
+  );
 });

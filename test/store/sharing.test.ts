@@ -66,7 +66,7 @@ test("`stop` and `steer` say why they wait for a held store, and get through onc
   const who = existsSync("/proc/locks") ? `process ${holder.child.pid}` : "another process";
   for (const { until, output } of orders) {
     await until(({ stderr }) => stderr.endsWith("\n"));
-    expect(output.stderr).toMatch(new RegExp(`which ${who} has held.*only through the store.*kill ${process.pid}`));
+    expect(output.stderr).toMatch(new RegExp(`which ${who} has held.*while the store is locked.*kill ${process.pid}`));
   }
   holder.child.kill();
   const answers = await Promise.all(orders.map(async ({ done }) => JSON.parse((await done).stdout)));

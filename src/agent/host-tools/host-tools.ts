@@ -103,7 +103,7 @@ export class HostTools {
 
   /** A server whose settings have changed is a new one. The old one stays, for the calls that use it. */
   #server(name: string, config: Config): Promise<McpServer> {
-    if (this.#closed) throw new DelegationError("engine_closed", "The engine is closed. Create another.");
+    if (this.#closed) throw new DelegationError("engine_closed", "The engine is closed. Make a new one.");
     const spec = config.mcpServers.get(name);
     if (!spec) throw new DelegationError("missing_tool", `There is no MCP server "${name}". Add it under mcp_servers.`);
     const read = spec();

@@ -45,7 +45,9 @@ export class Checkout {
     const head = await commitAt(scope, "HEAD");
     if (!head || !(await commitAt(scope, base)) || !(await isAncestor(scope, base, head))) {
       const first = base.slice(0, 12);
-      throw refusal(`The children began at ${first}, which ${branch} does not hold. Switch to a branch that does.`);
+      throw refusal(
+        `The children began at the commit ${first}, which ${branch} does not contain. Switch to a branch that does.`,
+      );
     }
     const isKnown = await Promise.all(
       ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].map((name) => git(scope, ["var", name])),

@@ -44,7 +44,7 @@ export async function enterWorkflow(
   globalThis.console = new Console(process.stderr);
   process.on("unhandledRejection", (reason) => {
     // The engine warns of its own.
-    if (!isWorkflowRejection(reason)) warn(`The workflow never handled this. ${describeThrown(reason, file)}`);
+    if (!isWorkflowRejection(reason)) warn(`The workflow did not catch this error. ${describeThrown(reason, file)}`);
   });
   return loadWorkflow(file);
 }

@@ -66,7 +66,7 @@ export async function mergeRun(run: StoredRun, runs: Runs, options: MergeOptions
     });
     const below = run.id === root && !signal.aborted ? runs.withWorktrees(root).filter((each) => each.id !== id) : [];
     for (const { kept, ...swept } of await sweepRuns(below, false)) {
-      const detail = `An orchestrator's child has ${kept}. To merge it, name it.`;
+      const detail = `An orchestrator's child has ${kept}. To merge it, give that child's id.`;
       if (kept !== undefined) onOutcome({ ...swept, reason: "descendant", detail });
     }
     return report;

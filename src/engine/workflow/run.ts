@@ -125,6 +125,6 @@ export function startOf(
   );
   if (args === undefined || isDeepStrictEqual(given, kept)) return stored;
   return refuse(
-    `The workflow "${excerpt(name ?? "", 80)}" has not finished (${stored.id}), and its steps were run with other args. Give those to resume it, or give this one another name.`,
+    `The workflow "${excerpt(name ?? "", 80)}" has not finished (${stored.id}), and its steps were run with other args. Pass the same args to resume it, or give the new run another name.`,
   );
 }

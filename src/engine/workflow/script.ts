@@ -25,7 +25,7 @@ const MAX_LATE_CALLS = 100;
 const HALTS: Record<string, string> = {
   stopped: "The workflow was stopped before it finished.",
   engine_closed: "The engine was closed before the workflow finished.",
-  max_failures: "The workflow was stopped at its limit of failed tasks. Put the cause right, and resume.",
+  max_failures: "The workflow was stopped at its limit of failed tasks. Fix the cause, and resume.",
 };
 
 /** `WorkflowContext`, as it is before the types of a script's own values are laid over it. */
@@ -261,7 +261,7 @@ export class Script implements ScriptLink {
   }
 
   readonly #warnUnhandled = (error: Error): void =>
-    this.#warn("unhandled_rejection", "The workflow never handled this. ", error);
+    this.#warn("unhandled_rejection", "The workflow did not catch this error. ", error);
 
   #warn(code: string, lead: string, error: Error): void {
     const { events, secrets, workflow } = this.#parts;

@@ -95,7 +95,7 @@ function mistakeOf(key: string, schema: JsonObject, path: string): string | unde
   const value = schema[key];
   const found = `has ${quoted(key)}${path === "$" ? "" : ` at ${excerpt(path, 200)}`}`;
   if (key === "~standard" || key === "_def" || (key === "def" && typeof objectOf(value).type === "string")) {
-    return `${found}, so it holds the insides of a zod schema or the like. Pass one such schema as the whole, or convert it to JSON Schema first.`;
+    return `${found}, so a part of it comes from a library such as zod. Write the whole schema with that library, or convert it to JSON Schema first.`;
   }
   const meant = misspelt(key, schema);
   if (meant) return `${found}, which is not a keyword and so constrains nothing. Write "${meant}".`;

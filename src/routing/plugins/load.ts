@@ -58,7 +58,10 @@ function inOrder(found: FoundPlugin[], bundled: readonly string[], services: Plu
     const next = waiting.findIndex(({ requires }) => !waiting.some(({ report }) => isNamed(report, requires)));
     if (next < 0) {
       const keys = waiting.map(({ report }) => report.key).join(", ");
-      services.warn("plugin_order", `requires_plugins runs in a circle, so these load in this order: ${keys}.`);
+      services.warn(
+        "plugin_order",
+        `These plugins require each other in requires_plugins, so they load in this order: ${keys}.`,
+      );
     }
     ordered.push(...(next < 0 ? waiting.splice(0) : waiting.splice(next, 1)));
   }

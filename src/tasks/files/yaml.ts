@@ -139,7 +139,10 @@ class Converter {
     if (isAlias(from)) {
       const anchor = this.#anchors.get(from.source);
       if (!anchor) {
-        throw new FileFault(line, `The alias ${quoted(`*${from.source}`)} has no whole anchor above it. ${QUOTE_IT}`);
+        throw new FileFault(
+          line,
+          `The alias ${quoted(`*${from.source}`)} names no anchor that ends above it. ${QUOTE_IT}`,
+        );
       }
       this.#grow(anchor.size, line);
       return { ...anchor.node, line };

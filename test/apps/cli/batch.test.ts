@@ -32,7 +32,7 @@ it("shows a batch's progress, leaves it running on SIGTERM, and collects it on a
   expect(run.output.stderr).toMatch(new RegExp(`kill ${run.child.pid}. Then collect it with: retinue resume deleg_`));
   run.child.kill("SIGTERM");
   expect([(await run.done).code, sim.batches[0].status]).toEqual([130, "in_progress"]);
-  expect((await say("status")).stdout).toMatch(/batch_1 +sim +in_progress +1\/3 +0 +no .*No process follows/s);
+  expect((await say("status")).stdout).toMatch(/batch_1 +sim +in_progress +1\/3 +0 +no .*No process is checking/s);
   const [{ delegation_id }] = JSON.parse((await say("list", "--json")).stdout);
   expect((await say("stop", delegation_id)).stdout).toContain("may still run at its provider");
 

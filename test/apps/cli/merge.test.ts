@@ -108,7 +108,7 @@ describe("merge", () => {
     git("switch", "-q", "--detach");
     expect((await merge()).stderr).toContain("is on no branch");
     git("switch", "-q", "--orphan", "empty");
-    expect((await merge()).stderr).toContain("which empty does not hold");
+    expect((await merge()).stderr).toContain("which empty does not contain");
     git("switch", "-q", "main");
     write(root, { ".git/MERGE_HEAD": git("rev-parse", "HEAD") });
     expect(await merge()).toMatchObject({ code: 2, stderr: expect.stringContaining("A merge is under way") });

@@ -71,8 +71,12 @@ describe("output_schema", () => {
     ["zod 3", z3.object({}), /zod that gives no JSON Schema.*converter/],
     ["zod mini", mini.object({}), /gives no JSON Schema/],
     ["what JSON can't hold", z.object({ at: z.date() }), /can't be converted.*Date/],
-    ["a zod schema turned into JSON", JSON.stringify(ZOD), /insides of a zod schema/],
-    ["zod inside a JSON Schema", { type: "object", properties: { label: z.string() } }, /insides of a zod schema/],
+    ["a zod schema turned into JSON", JSON.stringify(ZOD), /comes from a library such as zod/],
+    [
+      "zod inside a JSON Schema",
+      { type: "object", properties: { label: z.string() } },
+      /comes from a library such as zod/,
+    ],
   ])("refuses %s, with the fix", (_, given, words) => {
     expect(() => taken(given)).toThrow(
       expect.objectContaining({ code: "bad_schema", message: expect.stringMatching(words) }),

@@ -54,7 +54,7 @@ test("warns of an unknown isolation, a missing plugin and a circle, and loads th
     expect.stringContaining("config.yaml:1: plugins.isolation is neither in_process nor host"),
     expect.stringContaining("'../ghost', which is not installed"),
     expect.stringContaining("'a' requires 'absent'"),
-    expect.stringContaining("runs in a circle"),
+    expect.stringContaining("require each other"),
   ]);
 });
 

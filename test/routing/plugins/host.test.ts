@@ -32,7 +32,7 @@ describe.each(HOSTS)("$where", (place) => {
   test("that keeps dying is given a rest", async () => {
     const { route } = await load(probeHome(place));
     for (let life = 0; life < 5; life++) await expect(route("exit")).rejects.toThrow(/code 3$/);
-    await expect(route("pid")).rejects.toThrow("code 3; after 5 failures in a row it rests for 30 s");
+    await expect(route("pid")).rejects.toThrow("code 3; after 5 failures in a row it is not restarted for 30 s");
   });
 
   test("that can no longer load its plugin says why", async () => {

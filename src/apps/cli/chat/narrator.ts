@@ -62,7 +62,8 @@ export function narrator(engine: Engine, screen: Screen): ChatAudience {
       showStatus();
       if (ending.reason === "completed") return;
       screen.note(endingLine(ending));
-      if (!kept && screen.live) screen.note("The model did not get that. Results now wait for your next message.");
+      if (!kept && screen.live)
+        screen.note("The model did not get that. Results of background work are held until your next message.");
     },
   };
 }

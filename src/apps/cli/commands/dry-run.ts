@@ -35,7 +35,8 @@ function warnOfLength({ count, first }: DryRun["tooLong"]): void {
       `Task ${index} has about ${needed} tokens, and the context window of ${model} is ${most}. Shorten it, or use another model.`,
     );
   }
-  if (count > first.length) warn(`${count} tasks in all can't fit. With --json or in a pipe, each has too_long.`);
+  if (count > first.length)
+    warn(`${count} tasks in all can't fit in the context window. To list them, add --json and look for too_long.`);
 }
 
 function estimateLine(

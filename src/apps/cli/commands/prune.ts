@@ -45,7 +45,7 @@ export async function prune(flags: PruneFlags): Promise<void> {
     print(`${dryRun ? "Would remove" : "Removed"} ${plural(worktrees.removed.length, "merged or empty worktree")}.`);
   }
   if (worktrees.kept.length > 0) {
-    print("These hold work, and stay. Remove each with `git worktree remove` and `git branch -D`.");
+    print("These worktrees hold work, so they are kept. Remove each with `git worktree remove` and `git branch -D`.");
     print(columns(worktrees.kept.map(({ branch, path = "", kept = "" }) => [branch, path, kept])));
   }
 }

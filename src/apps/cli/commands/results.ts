@@ -59,7 +59,7 @@ async function show(run: StoredRun, flags: ReportFlags): Promise<DelegationStand
   else if (run.isWorkflow) workflowHints(run, standing, flags).forEach(note);
   else if (run.record.plan.workflow) {
     if (standing.status === "suspended" || standing.status === "interrupted") note(howToGoOn(run, flags));
-  } else if (standing.status === "suspended") note(`Nothing runs the tasks that are left. Run: ${command}`);
+  } else if (standing.status === "suspended") note(`No process is running the tasks that are left. Run: ${command}`);
   else resumeHints(remainderOf(entries("others")), command).forEach(note);
   return standing;
 }

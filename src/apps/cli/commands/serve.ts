@@ -37,7 +37,9 @@ export async function serve(flags: ServeFlags): Promise<void> {
     const interrupted = once(catchInterrupts(note), "abort");
     print(given ? `${web.url}/` : `${web.url}/#token=${token}`);
     const which = given ? "RETINUE_TOKEN" : "the token in that link";
-    note(`Serving until Ctrl-C. MCP is at ${web.url}/mcp and metrics at ${web.url}/metrics. All want ${which}.`);
+    note(
+      `Serving until Ctrl-C. MCP is at ${web.url}/mcp and metrics at ${web.url}/metrics. Every request needs ${which}.`,
+    );
     await interrupted;
     await Promise.all([engine.close(), web.close()]);
   } finally {

@@ -87,7 +87,7 @@ function linesOf(report: Report): string[] {
     lines.push(`${subagent_id}${count > 1 ? ` and ${count - 1} more` : ""} (${error_code}): ${error}`);
   }
   if (pid === null && report.batches?.some(({ collected }) => !collected))
-    lines.push("No process follows the batches that are not collected, so these are their last known figures.");
+    lines.push("No process is checking the batches that are not collected, so these are their last known figures.");
   if (next.length > 0) lines.push("First tasks left:", columns(next.map((it) => [`  ${it.subagent_id}`, it.goal])));
   if (log !== null) lines.push(`Warnings are in ${log}`);
   return lines;

@@ -39,7 +39,7 @@ export function resumeHints({ resumable, failed = 0, codes }: Remainder, command
     ...(resumable > 0 ? [`${plural(resumable, "task")} can be resumed. ${howToResume(codes, command)}`] : []),
     ...(bad > 0 ? [`${plural(bad, "task")} got no good answer. To try another model, run: ${retry}`] : []),
     ...(failed > bad && !codes.has("max_failures")
-      ? [`${plural(failed, "task")} failed. Put the cause right, and then run: ${command} --retry-failed`]
+      ? [`${plural(failed, "task")} failed. Fix the cause, and then run: ${command} --retry-failed`]
       : []),
   ];
 }
@@ -48,7 +48,7 @@ export function howToResume(codes: Remainder["codes"], command: string): string 
   const verb = codes.has("budget") ? "Add a higher budget (--max-tokens, --max-cost-usd or --max-tasks) to" : "Run";
   const isAtLimit = codes.has("max_failures");
   return [
-    isAtLimit && "The run reached its limit of failures, so put their cause right first.",
+    isAtLimit && "The run reached its limit of failures, so fix their cause first.",
     codes.has("check_failed") &&
       "A check could not run: repair it, or give another with --accept-command or --accept-judge. The answers are kept.",
     `${verb}: ${command}${isAtLimit ? " --retry-failed" : ""}`,

@@ -9,12 +9,11 @@ type Range = NonNullable<SampleReport["projection"]>["tokens"];
 export function projectionLines({ sample, projection }: SampleReport): string[] {
   const size = sample.task_indexes.length;
   const lead = `That was a sample of ${size} from ${plural(sample.of, "task")} (--seed ${sample.seed}).`;
-  const next =
-    "To run them all, put --reuse in the place of --sample, and the sample's answers are not paid for again.";
+  const next = "To run them all, replace --sample with --reuse, so that the sample's answers are not paid for again.";
   if (size === sample.of) return [`The file has only ${plural(size, "task")}, so the sample was all of it.`];
-  if (!projection) return [`${lead} Each was reused or cut short, so there is nothing to project from.`];
+  if (!projection) return [`${lead} Each task was reused or cut short, so there is nothing to project from.`];
   const { measured, tokens, cost_usd, failure_rate } = projection;
-  const basis = measured < size ? `, by the ${measured} that were neither reused nor cut short` : "";
+  const basis = measured < size ? `, based on the ${measured} that were neither reused nor cut short` : "";
   const rows = [
     ["", "expected", "95% range"],
     ["tokens", ...cells(tokens, countFigure)],

@@ -5,7 +5,8 @@ import type { HomeFlag } from "../grammar/flags.js";
 import { commandFor } from "../output.js";
 import { howToResume, storedRemainder } from "./hints.js";
 
-const BY_ITS_PROGRAM = "Only its program can go on with it, by calling session.workflow again with its name";
+const BY_ITS_PROGRAM =
+  "Only the program that started it can resume it, by calling session.workflow again with its name";
 
 /** How to go on with the delegation that `run` is, or is a part of. */
 export function howToGoOn({ record: { root, plan } }: StoredRun, flags: HomeFlag): string {
@@ -19,7 +20,9 @@ export function workflowHints(run: StoredRun, standing: DelegationStanding, flag
   const advice = workflowAdvice(run, standing, flags);
   if (status === "running" || status === "completed") return advice;
   const cause =
-    status === "failed" ? `The workflow failed. ${error}` : (error ?? "The workflow was cut off, and nothing runs it.");
+    status === "failed"
+      ? `The workflow failed. ${error}`
+      : (error ?? "The workflow was cut off, and no process is running it.");
   return [cause, ...advice];
 }
 
@@ -32,7 +35,7 @@ export function workflowAdvice(run: StoredRun, standing: DelegationStanding, fla
   if (error_code) codes.set(error_code, 1);
   const resume = isFile ? howToResume(codes, command) : `${BY_ITS_PROGRAM}.`;
   const them = failed === 1 ? "it" : "them";
-  const retry = isFile ? `run: ${command} --retry-failed` : "its program must give retryFailed.";
+  const retry = isFile ? `run: ${command} --retry-failed` : "call session.workflow again with retryFailed.";
   const failures =
     failed > 0 && !codes.has("max_failures")
       ? [`${plural(failed, "task")} failed. To try ${them} again, ${retry}`]
@@ -43,8 +46,8 @@ export function workflowAdvice(run: StoredRun, standing: DelegationStanding, fla
       ...failures,
     ];
   }
-  // The words of its error say to put the cause right.
+  // The words of its error say to fix the cause.
   if (error_code === "max_failures" && isFile) return [`What it has done is kept. Run: ${command} --retry-failed`];
-  const repair = status === "failed" ? " Put the cause right first." : "";
+  const repair = status === "failed" ? " Fix the cause first." : "";
   return [`What it has done is kept, and it can be resumed.${repair} ${resume}`, ...failures];
 }

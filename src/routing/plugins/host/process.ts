@@ -83,7 +83,8 @@ export class HostProcess {
 
   call(message: JsonObject, config: ProviderConfig | undefined): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      if (this.#pending.size >= MAX_PENDING_CALLS) throw new Error(`its host has ${MAX_PENDING_CALLS} calls in hand`);
+      if (this.#pending.size >= MAX_PENDING_CALLS)
+        throw new Error(`its host process already has ${MAX_PENDING_CALLS} unanswered calls`);
       const id = ++this.#lastId;
       if (config && config !== this.#config) {
         this.#send(lineOf({ config }));

@@ -42,7 +42,9 @@ export class Supervisor {
     if (this.#starts >= MAX_FAILURES_IN_A_ROW) {
       this.#restsUntil ??= performance.now() + REST_MS;
       if (performance.now() < this.#restsUntil) {
-        throw new Error(`${ended.message}; after ${this.#starts} failures in a row it rests for ${REST_MS / 1000} s`);
+        throw new Error(
+          `${ended.message}; after ${this.#starts} failures in a row it is not restarted for ${REST_MS / 1000} s`,
+        );
       }
     }
     this.#restsUntil = undefined;
