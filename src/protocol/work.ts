@@ -96,7 +96,10 @@ export function measureWork(steps: readonly Step[]): Work {
     if (!costSource || work.costUsd === null || tokens.input + tokens.output === 0) continue;
     work.costSource = (work.costSource ?? costSource) === costSource ? costSource : "mixed";
   }
-  if (requests.judge.length > 0 || all.some(({ model }) => model !== all[0]?.model)) {
+  // Steps of store format 1 name no model. Without a change of route, theirs is that of the later steps.
+  const moved = steps.some(({ type }) => type === "fallback" || type === "escalate");
+  const named = moved ? all : all.filter(({ model }) => model !== undefined);
+  if (requests.judge.length > 0 || named.some(({ model }) => model !== named[0]?.model)) {
     work.models = [...byModel(requests.own), ...byModel(requests.judge).map((use) => ({ ...use, judge: true }))];
   }
   return work;
@@ -167,7 +170,6 @@ function usageOf(requests: readonly Request[]): Omit<ModelUse, "model"> {
   return { api_calls: requests.length, tokens, cost_usd: priced && cost !== null ? Number(cost.toFixed(9)) : null };
 }
 
-/** Steps of store format 1 name no model. */
 function byModel(requests: readonly Request[]): ModelUse[] {
   return [...new Set(requests.map(({ model }) => model))].map((model) => ({
     model: model ?? "unknown",

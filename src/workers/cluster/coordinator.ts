@@ -115,6 +115,8 @@ export class Coordinator implements Executor {
     this.#queue = new Queue<JobData>(QUEUE, {
       connection: this.#node.redis,
       prefix: prefixOf(config),
+      // Joining checks the server. BullMQ's own check prints to the console.
+      skipVersionCheck: true,
       defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
       streams: { events: { maxLen: KEPT_EVENTS } },
     }).on("error", this.#node.faulted);

@@ -5,7 +5,7 @@ import type { ClusterConfig } from "../../config/cluster.js";
 import { systemClock } from "../../protocol/clock.js";
 import { messageOf, type Problem } from "../../protocol/errors.js";
 import type { Secrets } from "../../protocol/secrets.js";
-import { beatMs, openRedis, prefixOf, reach, repliesOf, unreachable } from "./redis.js";
+import { beatMs, checkFitness, openRedis, prefixOf, reach, repliesOf, unreachable } from "./redis.js";
 import { Roster } from "./roster.js";
 
 const READ_BLOCK_MS = 1_000;
@@ -83,7 +83,11 @@ export class Node<Incoming, Outgoing> {
 
   /** Resolves after the first beat. Rejects with `cluster_unreachable`. */
   async join(): Promise<void> {
-    await reach(this.redis, this.#config, () => this.#owner.beat());
+    await reach(this.redis, this.#config, async () => {
+      const warning = await checkFitness(this.redis, this.#config, this.id);
+      if (warning) this.#owner.warn("cluster_eviction", warning);
+      await this.#owner.beat();
+    });
     if (this.#closed) return;
     this.redis.on("ready", () => this.#owner.ping());
     this.#keepBeating();

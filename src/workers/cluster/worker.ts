@@ -84,6 +84,8 @@ export class FleetWorker {
     this.#jobs = new Worker<JobData>(QUEUE, (job) => this.#process(job), {
       connection: this.#node.redis,
       prefix: prefixOf(cluster),
+      // Joining checks the server. BullMQ's own check prints to the console.
+      skipVersionCheck: true,
       concurrency: this.slots,
       lockDuration: cluster.lockMs,
       lockRenewTime: cluster.lockMs * LOCK_SHARES.renew,

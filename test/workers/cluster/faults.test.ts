@@ -247,12 +247,18 @@ test("an engine with a fleet lets its process end once it is idle", async () => 
   expect(await node(["--input-type=module", "-e", program]).done).toEqual({ code: 0, stdout: "1\n", stderr: "" });
 });
 
-test.each(["stream", "scripting"])("a Redis that forbids %s commands ends the call with its error", async (kind) => {
-  const { redis, session } = await fleet(undefined, { cluster: { outage_seconds: 2 } });
-  await client(redis.url).acl("SETUSER", "default", `-@${kind}`);
-  const cut = { error_code: "cluster_unreachable", error: expect.stringContaining("NOPERM") };
-  expect((await session.delegate({ goal: "a" })).results).toMatchObject([cut]);
-});
+test.each(["stream", "scripting"])(
+  "a Redis that comes to forbid %s commands ends the call with its error",
+  async (kind) => {
+    const asked = latch();
+    const { redis, session } = await fleet(() => asked.open() ?? never(), { cluster: { outage_seconds: 2 } });
+    await session.dispatch({ goal: "keeps the engine connected" });
+    await asked.opened;
+    await client(redis.url).acl("SETUSER", "default", `-@${kind}`);
+    const cut = { error_code: "cluster_unreachable", error: expect.stringContaining("NOPERM") };
+    expect((await session.delegate({ goal: "a" })).results).toMatchObject([cut]);
+  },
+);
 
 test("a child whose last message Redis lost is started again", async () => {
   let asked = 0;

@@ -5,8 +5,9 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { createServer } from "node:tls";
 import { expect, onTestFinished, test } from "vitest";
-import { cli, folder, parseLines, server } from "../../support/harness.js";
-import { client, redisServer, workerIn } from "./support.js";
+import { cli, event, folder, goals, latch, parseLines, server } from "../../support/harness.js";
+import { freePort } from "./redis-server.mjs";
+import { client, fleet, redisServer, workerIn } from "./support.js";
 
 /** Ends TLS in front of a server, as hosted ones do. `names` are those that clients asked for. */
 async function tlsFront(port: number) {
@@ -58,24 +59,92 @@ test("a certificate that is not trusted is refused, with the cause", async () =>
   expect(stderr).toMatch(/can't be used \(DEPTH_ZERO_SELF_SIGNED_CERT\)/);
 });
 
-async function withUser(rules: string) {
-  const redis = await redisServer();
+const PASSWORD = "p@ss/w:rd#?%41 é$&";
+
+async function withUser(rules: string, flags = []) {
+  const redis = await redisServer(flags);
   const admin = client(redis.url);
-  await admin.acl("SETUSER", "fleet", "on", ">p@ss/word:1", "~retinue:*", ...rules.split(" "));
+  await admin.acl("SETUSER", "fleet", "on", `>${PASSWORD}`, ...rules.split(" "));
   await admin.acl("SETUSER", "default", "off");
-  return { admin, url: `redis://fleet:p%40ss%2Fword%3A1@127.0.0.1:${redis.port}/3` };
+  return { admin, url: `redis://fleet:${encodeURIComponent(PASSWORD)}@127.0.0.1:${redis.port}/3` };
+}
+
+async function refuses(url: string, message: RegExp, env = {}) {
+  const config = await configOf(url);
+  const home = folder({ "config.yaml": JSON.stringify(config) });
+  for (const { code, stderr } of await Promise.all([cli(["worker", "--home", home], { env }), runTask(config, env)])) {
+    expect(stderr).toMatch(message);
+    expect(stderr).not.toMatch(/p(@|%40)ss/);
+    expect(code).toBe(2);
+  }
 }
 
 test("a user with the documented rules is enough, and stays in its database", async () => {
-  const { admin, url } = await withUser("+@all -@dangerous +info");
+  const { admin, url } = await withUser("~retinue:* +@all -@dangerous +info");
   await completes(url);
   expect((await admin.info("keyspace")).match(/^db\d+/gm)).toEqual(["db3"]);
 });
 
-test("a user who may not run INFO is refused at the start", async () => {
-  const config = await configOf((await withUser("+@all -@dangerous")).url);
-  await expect(workerIn(config)).rejects.toThrow(/can't be used \(NOPERM.*info/);
-  expect((await runTask(config)).stderr).toMatch(/can't be used \(NOPERM.*info/);
+test("a server with its own TLS, a private authority and a narrow user works, and says what a client lacks", async () => {
+  const dir = folder();
+  const make = (name: string, rest: string) => {
+    const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=${name} ${rest}`;
+    const files = ["-keyout", `${name}.key`, "-out", `${name}.pem`];
+    execFileSync("openssl", [...request.trim().split(" "), ...files], { cwd: dir, stdio: "ignore" });
+  };
+  make("ca", "");
+  make("redis", "-CA ca.pem -CAkey ca.key -addext subjectAltName=DNS:localhost");
+  const port = await freePort();
+  const files = ["--tls-cert-file", join(dir, "redis.pem"), "--tls-key-file", join(dir, "redis.key")];
+  const flags = ["--tls-port", port, "--tls-auth-clients", "no", ...files];
+  const { url } = await withUser("~retinue:default:* +@all -@dangerous -@admin -@pubsub -client +info", flags);
+  const at = (scheme: string, host: string) => url.replace("redis", scheme).replace(/[^@]+$/, `${host}:${port}/3`);
+  const env = { NODE_EXTRA_CA_CERTS: join(dir, "ca.pem") };
+  await completes(at("rediss", "localhost"), env);
+  await Promise.all([
+    refuses(at("rediss", "localhost"), /UNABLE_TO_VERIFY.*NODE_EXTRA_CA_CERTS/),
+    refuses(at("rediss", "127.0.0.1"), /ALTNAME.*host name of its certificate/, env),
+    refuses(at("redis", "localhost"), /If it needs TLS, use rediss:/),
+  ]);
+});
+
+test.each(["-info", "-@scripting", "-@blocking", "-@stream", "resetkeys ~other:*"])(
+  "a user with %s is refused at the start, with the rules that it needs",
+  async (rule) => {
+    const { url } = await withUser(`~retinue:* +@all -@dangerous +info ${rule}`);
+    await refuses(url, /can't be used \(NOPERM.*~retinue:\* \+@all -@dangerous \+info/);
+  },
+);
+
+test("a server that knows no AUTH does not get the password shown", async () => {
+  const { port } = await redisServer(["--rename-command", "AUTH", ""]);
+  await refuses(`redis://:p%40ss@127.0.0.1:${port}`, /can't be used \(ERR unknown command .auth.\)/);
+});
+
+const evicting = (policy: string) => ["--maxmemory", "8mb", "--maxmemory-policy", policy];
+
+test("a server that may evict any key is refused, unless its memory has no limit", async () => {
+  const { url } = await redisServer(evicting("allkeys-lru"));
+  await refuses(url, /maxmemory-policy is allkeys-lru.*Set it to noeviction/);
+  await client(url).config("SET", "maxmemory", 0);
+  await completes(url);
+});
+
+test("a server that evicts keys which expire is warned of, and its children outlast an eviction", async () => {
+  const [asked, evicted] = [latch(), latch()];
+  const script = () => asked.open() ?? evicted.opened.then(() => "ok");
+  const { redis, engine, session, workers } = await fleet(script, { redisFlags: evicting("volatile-lru") });
+  const warned = event(engine, "warning", ({ code }) => code === "cluster_eviction");
+  const call = session.delegate({ tasks: goals(20) });
+  await Promise.all([warned, asked.opened]);
+  const admin = client(redis.url);
+  // This can't be evicted, so every key that can is.
+  await admin.setrange("ballast", 16_000_000, "x");
+  await admin.del("ballast");
+  evicted.open();
+  expect((await call).counts.completed).toBe(20);
+  expect(await admin.info("stats")).toMatch(/evicted_keys:[1-9]/);
+  expect(workers[0].output.stderr.match(/noeviction/g)).toHaveLength(1);
 });
 
 test("a database that the server lacks is refused, and no other is used", async () => {
