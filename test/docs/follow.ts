@@ -41,9 +41,16 @@ interface Options {
   replace?: Record<string, string>;
   /** Commands to put on PATH, as the text of their scripts. */
   programs?: Record<string, string>;
+  /** Runs each command that ends by itself on a terminal, where results are a table. All that it prints is `stdout`. */
+  terminal?: boolean;
 }
 
 const GIT_CONFIG = "[user]\nname = Reader\nemail = reader@example.com\n[init]\ndefaultBranch = main\n";
+
+const PTY = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
+
+const onTerminal = (script: string) =>
+  `TERM=dumb python3 -c '${PTY}' bash --norc -c 'stty cols 110 -onlcr; set -a -o pipefail\n${script.replaceAll("'", "'\\''")}'`;
 
 const loosely = (text: string) => text.replace(/[\w.,]*\d([\w.,]*\w)?/g, "0").replace(/[ \t]+/g, " ");
 
@@ -128,9 +135,8 @@ export async function follow(page: string, options: Options = {}) {
     const text = localised(step.text);
     const save = `{ export -p; printf 'cd %q\\n' "$PWD"; } > "${state}"`;
     const target = step.file?.replace(/^~/, home);
-    const running = launch(
-      target ? `mkdir -p "${dirname(target)}" && cat > "${target}"` : `${text}\n(exit $?) && ${save}`,
-    );
+    const command = (options.terminal ? onTerminal : String)(`${text}\n(exit $?) && ${save}`);
+    const running = launch(target ? `mkdir -p "${dirname(target)}" && cat > "${target}"` : command);
     running.child.stdin.on("error", () => {}).end(target ? text : "");
     const result = await running.done;
     if (process.env.SHOW_DOCS && !target) console.log(`$ ${text}\n${result.printed}`);

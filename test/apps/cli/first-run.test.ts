@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { cli, folder, parseLines, ROOT, server } from "../../support/harness.js";
+import { cli, folder, server } from "../../support/harness.js";
 
 const input = "Say hello.\n";
 const commandsIn = (text: string) => [...text.matchAll(/run `retinue (.*?)`/g)].map(([, command]) => command);
@@ -12,13 +10,10 @@ describe("a vendor's key and an empty home", () => {
     return { sim, options: { input, env: { OPENAI_API_KEY: "key-of-openai", OPENAI_BASE_URL: sim.url, ...more } } };
   }
 
-  test("the README's first command runs", async () => {
-    const args = /\| retinue (.*)/.exec(readFileSync(join(ROOT, "README.md"), "utf8"))[1].split(" ");
-    const dry = await cli([...args, "--dry-run"], { input, env: { OPENAI_API_KEY: "key-of-openai" } });
+  test("a vendor's model goes to the vendor's host", async () => {
+    const args = ["run", "-", "--model", "openai:gpt-5-mini", "--dry-run"];
+    const dry = await cli(args, { input, env: { OPENAI_API_KEY: "key-of-openai" } });
     expect(dry).toMatchObject({ code: 0, stdout: expect.stringContaining("https://api.openai.com/v1") });
-    const { sim, options } = await openai();
-    expect(parseLines((await cli(args, options)).stdout)).toMatchObject([{ summary: "Hello." }]);
-    expect(sim.requests).toMatchObject([{ model: "gpt-5-mini", key: "key-of-openai", protocol: "codex_responses" }]);
   });
 
   test.each([
