@@ -1,0 +1,16 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { expect, test } from "vitest";
+import { ROOT } from "../support/harness.js";
+
+const guides = readdirSync(join(ROOT, "docs"), { recursive: true, encoding: "utf8" })
+  .filter((path) => /^guides\/.*\.md$/.test(path))
+  .map((path) => `docs/${path}`);
+
+// `follow` fails a test that leaves a step of its page undone.
+test("a test follows the README and each guide", () => {
+  for (const page of ["README.md", ...guides]) {
+    const source = readFileSync(join(ROOT, "test/docs", `${basename(page, ".md").toLowerCase()}.test.ts`), "utf8");
+    expect(source).toContain(`follow("${page}"`);
+  }
+});
