@@ -33,7 +33,8 @@ const FIXES: Partial<Record<ErrorCode, string>> = {
   auth: "Check the key that is configured for this endpoint.",
   quota_exhausted: "Add credit or wait for the quota to reset.",
   rate_limited: "Lower --concurrency, or try again later.",
-  not_found: "Check the model's name, and the base URL, which usually ends in /v1.",
+  not_found:
+    "Check the model's name, and the base URL, which usually ends in /v1. Many servers offer only --api-mode chat_completions.",
   context_overflow: "Give the task less to read, or use a model with a larger context window.",
   tools_unsupported: "Turn on tool calling in the server, or run with --toolsets none.",
   server_error: "Try again later, or check the server.",

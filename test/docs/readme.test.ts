@@ -5,7 +5,7 @@ import { callTool, ROOT } from "../support/harness.js";
 import { follow } from "./follow.js";
 import { labelOf } from "./tickets.js";
 
-const EXAMPLES = ["examples/tickets/tickets.csv", "examples/tickets/label.json"];
+const EXAMPLES = ["examples/tickets/tickets.csv", "examples/tickets/label.json", "LICENSE"];
 
 test("the README works from a clone, with a key and an empty home", async () => {
   const page = await follow("README.md", {
@@ -15,14 +15,14 @@ test("the README works from a clone, with a key and an empty home", async () => 
     replace: { "KEY=...": "KEY=key-of-the-reader" },
     script({ goal, results: [file] }) {
       if (goal.startsWith("Classify")) return labelOf(goal);
-      if (!file) return callTool("read_file", { path: "label.json" });
-      return file.includes("billing") ? "The labels are billing, bug, feature and other." : file;
+      if (!file) return callTool("read_file", { path: "LICENSE" });
+      return file.includes("MIT") ? "It is the MIT licence." : file;
     },
   });
   await page.skip("npm install");
-  expect(page.read("examples/tickets/labelled.csv")).toContain("I open a PDF.,bug,true,completed,");
+  expect(page.read("labelled.csv")).toContain("I open a PDF.,bug,true,completed,");
 
-  expect((await page.run("retinue run -")).stdout).toContain("The labels are billing");
+  expect((await page.run("retinue run -")).stdout).toContain("It is the MIT licence.");
   const request = { model: "gpt-5-mini", key: "key-of-the-reader", protocol: "codex_responses" };
   expect(page.sim.requests.at(-1)).toMatchObject(request);
   await page.finish();

@@ -27,7 +27,8 @@ test("the README's tickets example gives a valid answer for every row", async ()
     "--out",
     "labelled.csv",
   ];
-  expect(read("README.md")).toContain(`retinue ${args.map((arg) => (arg.includes(" ") ? `"${arg}"` : arg)).join(" ")}`);
+  const shown = read("README.md").replaceAll("examples/tickets/", "").replace(/\\\n +/g, "");
+  expect(shown).toContain(`retinue ${args.map((arg) => (arg.includes(" ") ? `"${arg}"` : arg)).join(" ")}`);
   const config = `model:\n  default: ${llama.model}\n  base_url: ${llama.url}\n  key_env: MY_KEY\n`;
   const files = {
     "tickets.csv": read("examples/tickets/tickets.csv"),

@@ -79,7 +79,7 @@ export class Variants {
     if (stray !== undefined) {
       throw new RetinueError(
         "bad_input",
-        `agent has no option "${excerpt(stray, 80)}". It takes ${OPTIONS.join(", ")}.`,
+        `agent has no option "${excerpt(stray, 80)}". It takes ${OPTIONS.join(", ")}. A field of the task, such as output_schema, goes beside its goal.`,
       );
     }
     const own = readCallSettings(defined(given), [], () => {});

@@ -118,7 +118,7 @@ export class Batch implements Sink {
       throw new FileFault(
         line,
         `There is no ${isRow ? '"goal" column' : '"goal" or "tasks" field'}${names && `, only ${names}`}. ` +
-          'Add one, or make the goal from the others, as in --goal "Summarise {{name}}".',
+          'Add one, or make the goal from the others, as in --goal "Summarise {{COLUMN}}".',
       );
     }
     if (!isRow) return objectFrom(fields);

@@ -1,10 +1,11 @@
-import { resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { relative, resolve, sep } from "node:path";
 import { findWorkspace } from "../../config/home.js";
 import { DelegationError, RetinueError } from "../../protocol/errors.js";
 import { Fields } from "../../protocol/fields.js";
 import type { JsonObject } from "../../protocol/json.js";
 import type { Origin } from "../../protocol/task.js";
-import { plural } from "../../protocol/text.js";
+import { excerpt, plural } from "../../protocol/text.js";
 import { Batch } from "./batch.js";
 import { fieldValue } from "./fields.js";
 import { isWorkbook, readerOf } from "./formats.js";
@@ -57,7 +58,7 @@ export async function readTaskFile(path: string | undefined, flags: InputFlags =
       shared,
       origin: originOf(path, flags),
     };
-    return { tasks, matched, warnings: warningsOf(batch, template, path) };
+    return { tasks, matched, warnings: [...warningsOf(batch, template, path), ...unreadable(matched, batch, flags)] };
   } catch (error) {
     discardSpool(spool);
     throw error;
@@ -84,6 +85,9 @@ export function checkUsage(
   }
   if (each && sheet !== undefined) refuse("--sheet is for an .xlsx file of tasks, and not for --each. Leave it out.");
   if (each && goal === undefined) refuse('--each needs a goal, such as --goal "Review {{path}}".');
+  if (context?.includes(" ") && !existsSync(context)) {
+    refuse(`--context takes a file, and there is none named "${excerpt(context, 80)}". Save the instructions in one.`);
+  }
   try {
     new TextDecoder(encoding);
   } catch {
@@ -168,6 +172,16 @@ async function addMatches({ each = [], workspace, encoding = "utf-8" }: InputFla
   return paths.map((path) => resolve(cwd, path));
 }
 
+function unreadable(matched: string[], { wanted }: Batch, { workspace }: InputFlags): string[] {
+  if (matched.length === 0 || wanted.includes("content")) return [];
+  const root = findWorkspace(workspace);
+  const outside = matched.find((path) => relative(root, path).split(sep)[0] === "..");
+  if (outside === undefined) return [];
+  return [
+    `--each matches ${outside}, which is outside the workspace, so a child can't read it. Name its project with --workspace, or put {{content}} in --goal.`,
+  ];
+}
+
 export async function readContext(path: string): Promise<string> {
   const context = new Fields({ context: await wholeText(linesOf(path), "Shorten it.") }, undefined).text("context");
   if (context === undefined) throw new FileFault(undefined, "The file is empty. Write the instructions in it.");
@@ -192,7 +206,7 @@ function warningsOf({ blanks, count, warnings }: Batch, template: Template | und
   }
   if (blanks.count > 0) {
     all.push(
-      `${placeOf(path, blanks.firstLine)}: every value that --goal names is blank in ${plural(blanks.count, "row")}, first here. ` +
+      `${placeOf(path, blanks.firstLine)}: every value that --goal names is blank in ${plural(blanks.count, "row")}, of which this is the first. ` +
         "They run as they are. Remove any that is not data, such as a row of totals.",
     );
   }

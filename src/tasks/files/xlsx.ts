@@ -51,7 +51,10 @@ function readSheet(sheet: Sheet, book: Workbook, sink: Sink): void {
       warn(line, `${cause}, so it is read as blank. ${fix}`);
     }
     if (hidden.some(({ start, end }) => start <= line && line <= end)) {
-      warn(line, "Rows that are hidden or filtered out are tasks too, first here. Delete any that should not run.");
+      warn(
+        line,
+        "Rows that are hidden or filtered out are tasks too, and this is the first. Delete any that should not run.",
+      );
     }
     const texts = names.map((_, at) => cells.get(at) ?? "");
     sink.item(rowOf(line, names, texts));

@@ -8,6 +8,7 @@ import { howToGoOn, workflowHints } from "../display/workflow.js";
 import { EXIT, exitCodeOf } from "../exit.js";
 import type { ReportFlags } from "../grammar/flags.js";
 import { withTarget } from "../home.js";
+import { checkNewest } from "../newest.js";
 import { jsonLines, jsonResult } from "../output/json.js";
 import { checkOut, type OutFlag, writeOut } from "../output/out-file.js";
 import { printAll } from "../output/pieces.js";
@@ -22,7 +23,8 @@ interface WaitFlags extends ReportFlags {
 }
 
 export function results(given: string | undefined, flags: ReportFlags & OutFlag): Promise<void> {
-  return withTarget(flags, given, async (run) => {
+  return withTarget(flags, given, async (run, runs) => {
+    if (given === undefined) checkNewest("results", run, runs, flags);
     checkOut(flags, run.record.plan.inputs);
     writeOut(flags, run);
     await show(run, flags);

@@ -9,6 +9,7 @@ import { detach } from "../detach.js";
 import { failuresIn } from "../display/stages.js";
 import { callOptionsOf, type EngineFlags, overlayOf, type ReportFlags, routeFlagsOf } from "../grammar/flags.js";
 import { acknowledgeAtEnd, withTarget } from "../home.js";
+import { checkNewest } from "../newest.js";
 import { checkOut, type OutFlag } from "../output/out-file.js";
 import { commandFor, note, warn } from "../output.js";
 
@@ -20,7 +21,8 @@ interface ResumeFlags extends ReportFlags, EngineFlags, OutFlag {
 export async function resume(given: string | undefined, typed: ResumeFlags): Promise<void> {
   const retryFailed = typed.retryFailed === true;
   await readyStore(typed.home, warn);
-  const { record, ...progress } = await withTarget(typed, given, (run) => {
+  const { record, ...progress } = await withTarget(typed, given, (run, runs) => {
+    if (given === undefined) checkNewest("resume", run, runs, typed);
     const { id, record } = run;
     if (id !== record.root) {
       throw new RetinueError("bad_usage", `${id} is part of ${record.root}, which resumes as a whole. Give that id.`);
@@ -55,7 +57,9 @@ export async function resume(given: string | undefined, typed: ResumeFlags): Pro
   }
   if (plan.out && !flags.out) {
     const command = commandFor(flags, "results", id, plan.out);
-    note(`Without --out, the first run's output file is not written. To write it, run: ${command}`);
+    note(
+      `Without --out, the first run's output file is not written, in case you have edited it. To write it, run: ${command}`,
+    );
   }
 }
 

@@ -37,6 +37,9 @@ export async function run(path: string | undefined, flags: RunFlags): Promise<vo
   const { tasks, matched, inputs, warnings } = await readTasks(path, flags);
   checkOut(flags, matched);
   warnings.forEach(warn);
+  if (flags.each && flags.toolsets?.length === 0 && !/\{\{\s*content\s*\}\}/.test(flags.goal ?? "")) {
+    warn("With --toolsets none, a child can't open its file. Put {{content}} in --goal, or leave out --toolsets.");
+  }
   if (flags.dryRun) return (await import("./dry-run.js")).dryRun(tasks, flags);
   await readyStore(flags.home, warn);
   const files = { inputs, out: flags.out && resolve(flags.out) };

@@ -24,13 +24,18 @@ const MAX_TASKS_SHOWN = 10;
 const MAX_CAUSES_SHOWN = 10;
 const MAX_BATCHES_SHOWN = 20;
 const MAX_GOAL_CHARS = 80;
+const MAX_INPUT_CHARS = 40;
 const MAX_CAUSE_CHARS = 500;
 
 export async function list(flags: ReportFlags & { limit: number }): Promise<void> {
-  const found = await withRuns(flags.home, warn, (runs) => runs?.list(null, flags.limit + 1) ?? []);
+  const { found, inputs } = await withRuns(flags.home, warn, (runs) => {
+    const found = runs?.list(null, flags.limit + 1) ?? [];
+    return { found, inputs: found.map(({ delegation_id }) => runs?.get(delegation_id).record.plan.origin?.name) };
+  });
+  const showsInputs = process.stdout.isTTY && inputs.some((name) => name !== undefined);
   const all = found.slice(0, flags.limit);
   const rows = all.map(
-    ({ delegation_id, status, counts, pending, tokens, cost_usd, created_at, session, workflow }) => [
+    ({ delegation_id, status, counts, pending, tokens, cost_usd, created_at, session, workflow }, at) => [
       delegation_id,
       status,
       `${counts.completed}/${totalOf(counts) + pending}`,
@@ -38,10 +43,11 @@ export async function list(flags: ReportFlags & { limit: number }): Promise<void
       cost_usd === null ? "" : costFigure(cost_usd),
       `${created_at.slice(0, "2000-01-01T00:00".length)}Z`,
       session,
+      ...(showsInputs ? [excerpt(inputs[at] ?? "", MAX_INPUT_CHARS)] : []),
       workflow ? (workflow.name ?? basename(workflow.file ?? "(no name)")) : "",
     ],
   );
-  const titles = ["id", "status", "completed", "tokens", "cost", "began", "session"];
+  const titles = ["id", "status", "completed", "tokens", "cost", "began", "session", ...(showsInputs ? ["input"] : [])];
   if (all.some(({ workflow }) => workflow)) titles.push("workflow");
   if (flags.json) printJson(all);
   else if (all.length === 0) note("There are no delegations in this home.");

@@ -1,5 +1,6 @@
 import stringWidth from "string-width";
 import { type DelegationSummary, type Entry, type Status, truncationWarning } from "../../../protocol/entry.js";
+import { isObject } from "../../../protocol/json.js";
 import { checksVerdict, keptBranch, lastExit } from "../../../protocol/measured.js";
 import { plainText } from "../../../protocol/plain-text.js";
 import { excerpt, plural } from "../../../protocol/text.js";
@@ -33,6 +34,7 @@ interface Column {
 
 const INDEX: Column = { title: "#", alignRight: true, cell: (entry) => String(entry.task_index) };
 const ID: Column = { title: "id", cell: ({ id }) => clip(oneLine(idText(id)), MAX_ID_COLUMNS) };
+const PATH: Column = { title: "path", cell: ({ metadata }) => pathText(metadata) };
 const STAGE: Column = { title: "stage", cell: ({ stage = "" }) => clip(oneLine(stage), MAX_ID_COLUMNS) };
 const STATUS: Column = { title: "status", cell: (entry) => entry.status };
 const SECONDS: Column = { title: "seconds", alignRight: true, cell: (entry) => entry.duration_seconds.toFixed(1) };
@@ -114,15 +116,21 @@ function truncationLines(indexes: number[]): string[] {
 }
 
 /** `whole` holds the indexes of the entries whose answer or error fitted in their row. */
+/** The column that `--each` gives a task. A long path keeps its end, which has the file's name. */
+function pathText(metadata: unknown): string {
+  const path = isObject(metadata) && typeof metadata.path === "string" ? [...oneLine(metadata.path)] : [];
+  return path.length > MAX_ID_COLUMNS ? `…${path.slice(1 - MAX_ID_COLUMNS).join("")}` : path.join("");
+}
+
 function table(entries: Entry[], width: number, withResults: boolean): { text: string; whole: Set<number> } {
   const used = (...some: Column[]): Column[] => some.filter(({ cell }) => entries.some((entry) => cell(entry) !== ""));
   const measured = used(CHECKS, EXIT_CODE, BRANCH, REUSED, ESCALATED);
-  let laidOut = [INDEX, ...used(ID, STAGE), STATUS, SECONDS, TOKENS, ...measured].map((column) => {
+  let laidOut = [INDEX, ...used(ID, PATH, STAGE), STATUS, SECONDS, TOKENS, ...measured].map((column) => {
     const cells = [column.title, ...entries.map(column.cell)];
     return { column, cells, size: Math.max(...cells.map((cell) => stringWidth(cell))) };
   });
   const room = () => laidOut.reduce((left, { size }) => left - size - GAP.length, width);
-  for (const spare of [TOKENS, SECONDS, BRANCH, REUSED, ESCALATED, ID, STAGE, EXIT_CODE, CHECKS]) {
+  for (const spare of [TOKENS, SECONDS, BRANCH, REUSED, ESCALATED, PATH, ID, STAGE, EXIT_CODE, CHECKS]) {
     if (room() < (withResults ? MIN_RESULT_COLUMNS : 0)) laidOut = laidOut.filter(({ column }) => column !== spare);
   }
   const whole = new Set<number>();

@@ -48,6 +48,7 @@ export function workflowAdvice(run: StoredRun, standing: DelegationStanding, fla
   }
   // The words of its error say to fix the cause.
   if (error_code === "max_failures" && isFile) return [`What it has done is kept. Run: ${command} --retry-failed`];
+  const args = status === "failed" && isFile ? ["To change an --arg, start it again with `retinue workflow`."] : [];
   const repair = status === "failed" ? " Fix the cause first." : "";
-  return [`What it has done is kept, and it can be resumed.${repair} ${resume}`, ...failures];
+  return [...args, `What it has done is kept, and it can be resumed.${repair} ${resume}`, ...failures];
 }

@@ -88,7 +88,7 @@ export function buildProgram(): Command {
     .argument("[file]", "tasks to run over and over (default: a built-in workload)")
     .action(lazily(() => import("../commands/bench.js"), "bench"));
   addSimulateFlags(program.command("simulate"))
-    .description("serve a simulated model on loopback, and print its URL")
+    .description("serve a simulated model, whose answers are filler text, on loopback and print its URL")
     .action(lazily(() => import("../commands/simulate.js"), "simulate"));
   return program;
 }

@@ -12,7 +12,7 @@ export function addWorkCommands(program: Command): void {
   addGroups(resume, "Budget", "Saving", "Check")
     .description("run the tasks that a crash, a stop, a budget or an outage left unfinished")
     .argument("[id]", "a delegation (default: the newest)")
-    .option("--retry-failed", "also run the tasks that failed for any other reason")
+    .option("--retry-failed", "also run the tasks that failed, such as those with an invalid answer")
     .option("--concurrency <n>", "how many children run at once (default: as before)", wholeNumber)
     .option("--background", "run in a process that outlives the terminal")
     .option("--json", "print JSON")
