@@ -68,12 +68,12 @@ describe.each(["foreground", "background"])("a workflow's faults, in the %s", (w
     [
       "a rejection that passes through its own function",
       'say("fail"); await say("fail too").catch(() => {}); return say("a");',
-      /never handled.*flow\.mjs:1: sa-0/,
+      /did not catch.*flow\.mjs:1: sa-0/,
     ],
     [
       "one that its own code makes",
       'say("b").then(() => null.length); await say("fail").catch(() => {}); return say("a");',
-      /never handled.*flow\.mjs:2: TypeError/,
+      /did not catch.*flow\.mjs:2: TypeError/,
     ],
     ["a timer that it leaves running", 'setInterval(() => {}, 1000); return say("a");', /left something running/],
   ])("warns of %s", async (_, body, message) => {
@@ -104,7 +104,7 @@ describe("a workflow's script", () => {
     await detach("workflow", "flow.mjs", "--key-env", "MY_KEY");
     expect((await retinue("wait")).code).toBe(1);
     const log = readFileSync((await json("status")).log, "utf8");
-    expect(log).toMatch(/never handled.*\n.*crashed \(.*flow\.mjs:2: /);
+    expect(log).toMatch(/did not catch.*\n.*crashed \(.*flow\.mjs:2: /);
     expect(log).not.toContain(key);
   });
 

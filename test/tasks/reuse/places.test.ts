@@ -74,7 +74,7 @@ it("counts in a dry run what the run then reuses, and advises a run that does no
   write(workspace, { a: "2" });
   expect([await reused("--dry-run"), await reused("--dry-run", "--reuse"), sim.total]).toEqual([0, 1, 4]);
   expect([await reused("--reuse"), sim.total]).toEqual([1, 6]);
-  expect((await run()).stderr.match(/With --reuse/g)).toHaveLength(1);
+  expect((await run()).stderr.match(/Add --reuse/g)).toHaveLength(1);
 });
 
 it("goes on reusing, and noticing changes, once the first run has been pruned", async () => {
