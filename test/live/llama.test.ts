@@ -27,7 +27,9 @@ test("the README's tickets example gives a valid answer for every row", async ()
     "--out",
     "labelled.csv",
   ];
-  const shown = read("README.md").replaceAll("examples/tickets/", "").replace(/\\\n +/g, "");
+  const shown = read("README.md")
+    .replaceAll("examples/tickets/", "")
+    .replace(/\\\n +/g, "");
   expect(shown).toContain(`retinue ${args.map((arg) => (arg.includes(" ") ? `"${arg}"` : arg)).join(" ")}`);
   const config = `model:\n  default: ${llama.model}\n  base_url: ${llama.url}\n  key_env: MY_KEY\n`;
   const files = {

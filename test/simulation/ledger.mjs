@@ -108,8 +108,9 @@ export class Ledger {
 
   /** What two tasks must share to be equal. */
   #questionOf({ goal, referee: { terms, model } }) {
-    const names = Object.values(checkNames(terms, model));
-    return { text: this.#world.plans.get(goal).text, terms: [model, names, names.length > 0 && terms.retries].join() };
+    const { text, endpoint } = this.#world.plans.get(goal);
+    const names = Object.values(checkNames(terms, model, endpoint));
+    return { text, terms: [model, names, names.length > 0 && terms.retries].join() };
   }
 
   #runOf(goal) {

@@ -110,7 +110,9 @@ export class Oracle {
     const chain = route ? [`${route.model} ${route.endpoint ?? plan.endpoint}`] : own;
     check("route", chain.includes(`${model} ${endpoint}`), () => `${goal} went to ${model} at ${endpoint}: [${chain}]`);
     if (judging) referee.checking("judge", assignment.judges.rubric, assignment.judges.answer);
-    const isStranger = ({ type, text }) => type === "reply" && this.#setAside.has(text);
+    // A reused answer is this task's own, even if the task that gave it has since been escalated.
+    const isReused = (text) => !judging && replies.some((reply) => reply.type === "reused" && reply.text === text);
+    const isStranger = ({ type, text }) => type === "reply" && this.#setAside.has(text) && !isReused(text);
     check("escalation", !messages.some(isStranger), () => `${goal} was shown a reply of a judge or an earlier route`);
     const retried = this.#ordersFor(goal, 0).includes("retry");
     for (const { text, calls } of judging ?? replies) {

@@ -42,7 +42,7 @@ export class Referee {
   }
 
   get #names() {
-    return checkNames(this.terms, this.model);
+    return checkNames(this.terms, this.model, this.#world.plans.get(this.#goal).endpoint);
   }
 
   /** Undefined when it has no whole answer. */

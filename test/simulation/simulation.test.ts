@@ -34,3 +34,11 @@ test("a verdict is not paid for again when a resume leaves out the task's fallba
   const { seeds, failures } = await play({ from: 2779, count: 1 });
   expect([seeds, failures.map(describe)]).toEqual([1, []]);
 });
+
+test.each([
+  [20884, "a judge that a resume names in another way is the same judge"],
+  [11874, "a reused answer stays a task's own after its source is escalated"],
+])("seed %i: %s", async (from) => {
+  const { seeds, failures } = await play({ from, count: 1 });
+  expect([seeds, failures.map(describe)]).toEqual([1, []]);
+});

@@ -41,10 +41,11 @@ export function optionsOf({ check, judge, retries, escalateTo }, run, onlyCheck 
   return { accept: { ...given, retries, timeout_seconds: TIMEOUT_SECONDS }, escalateTo: escalateTo.map(routeOf) };
 }
 
-/** The checks in the order that they run, by names that differ whenever the checks do. `model` is the task's own. */
-export function checkNames({ check, judge }, model) {
+/** The checks in the order that they run, by names that differ whenever the checks do. `model` and `endpoint` are the task's own. */
+export function checkNames({ check, judge }, model, endpoint) {
   const names = {};
   if (check !== null) names.check = `check ${check}`;
-  if (judge) names.judge = `rubric ${judge.rubric} by ${judge.route ? Object.values(judge.route).join(" at ") : model}`;
+  const by = judge?.route ? `${judge.route.model} at ${judge.route.endpoint ?? endpoint}` : model;
+  if (judge) names.judge = `rubric ${judge.rubric} by ${by}`;
   return names;
 }

@@ -255,7 +255,7 @@ test.each(["stream", "scripting"])(
     await session.dispatch({ goal: "keeps the engine connected" });
     await asked.opened;
     await client(redis.url).acl("SETUSER", "default", `-@${kind}`);
-    const cut = { error_code: "cluster_unreachable", error: expect.stringContaining("NOPERM") };
+    const cut = { error_code: "cluster_unreachable", error: expect.stringContaining("Give its user the ACL rules") };
     expect((await session.delegate({ goal: "a" })).results).toMatchObject([cut]);
   },
 );
