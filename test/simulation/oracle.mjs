@@ -24,7 +24,7 @@ export class Oracle {
   /** What the user last said of a part of a tree: to stop it, or to go on with it. Oldest first. */
   #orders = [];
   #effects = new Set();
-  /** The replies of judges that have finished, and of routes that were left. */
+  /** The replies of judges that have finished, and of routes that were left. By task, as reuse gives two tasks one reply. */
   #setAside = new Set();
 
   constructor(world) {
@@ -110,9 +110,7 @@ export class Oracle {
     const chain = route ? [`${route.model} ${route.endpoint ?? plan.endpoint}`] : own;
     check("route", chain.includes(`${model} ${endpoint}`), () => `${goal} went to ${model} at ${endpoint}: [${chain}]`);
     if (judging) referee.checking("judge", assignment.judges.rubric, assignment.judges.answer);
-    // A reused answer is this task's own, even if the task that gave it has since been escalated.
-    const isReused = (text) => !judging && replies.some((reply) => reply.type === "reused" && reply.text === text);
-    const isStranger = ({ type, text }) => type === "reply" && this.#setAside.has(text) && !isReused(text);
+    const isStranger = ({ type, text }) => type === "reply" && this.#setAside.has(`${goal} ${text}`);
     check("escalation", !messages.some(isStranger), () => `${goal} was shown a reply of a judge or an earlier route`);
     const retried = this.#ordersFor(goal, 0).includes("retry");
     for (const { text, calls } of judging ?? replies) {
@@ -231,7 +229,7 @@ export class Oracle {
     referee.step(step);
     this.ledger.step(task, step);
     const isLeft = (reply) => !referee.replies.includes(reply) && !referee.judging?.includes(reply);
-    for (const { text } of before.filter(isLeft)) if (text !== "") this.#setAside.add(text);
+    for (const { text } of before.filter(isLeft)) if (text !== "") this.#setAside.add(`${task.goal} ${text}`);
     if (!step.tokens?.input) return;
     const { budget, spent, crowd, name } = this.roots.get(rootOf(task.goal));
     const { input, output } = step.tokens;

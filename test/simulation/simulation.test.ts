@@ -38,6 +38,7 @@ test("a verdict is not paid for again when a resume leaves out the task's fallba
 test.each([
   [20884, "a judge that a resume names in another way is the same judge"],
   [11874, "a reused answer stays a task's own after its source is escalated"],
+  [83697, "an answer stays a task's own after a task that reused it is escalated"],
 ])("seed %i: %s", async (from) => {
   const { seeds, failures } = await play({ from, count: 1 });
   expect([seeds, failures.map(describe)]).toEqual([1, []]);
