@@ -1,4 +1,4 @@
-"""Stands in for the database in which LiteLLM's proxy keeps its keys. The checks and their errors are the proxy's own."""
+"""Stands in for the database in which LiteLLM's proxy keeps its keys. The checks and errors are the proxy's own."""
 
 import os
 
