@@ -32,6 +32,8 @@ export interface TaskFile {
   tasks: FileTasks;
   /** The files that `--each` found. */
   matched: string[];
+  /** Whether the goals name those files without their `{{content}}`, so that each child must read its own. */
+  givesOnlyPaths: boolean;
   warnings: string[];
 }
 
@@ -58,7 +60,9 @@ export async function readTaskFile(path: string | undefined, flags: InputFlags =
       shared,
       origin: originOf(path, flags),
     };
-    return { tasks, matched, warnings: [...warningsOf(batch, template, path), ...unreadable(matched, batch, flags)] };
+    const givesOnlyPaths = matched.length > 0 && !batch.wanted.includes("content");
+    const warnings = [...warningsOf(batch, template, path), ...(givesOnlyPaths ? unreadable(matched, flags) : [])];
+    return { tasks, matched, givesOnlyPaths, warnings };
   } catch (error) {
     discardSpool(spool);
     throw error;
@@ -172,8 +176,7 @@ async function addMatches({ each = [], workspace, encoding = "utf-8" }: InputFla
   return paths.map((path) => resolve(cwd, path));
 }
 
-function unreadable(matched: string[], { wanted }: Batch, { workspace }: InputFlags): string[] {
-  if (matched.length === 0 || wanted.includes("content")) return [];
+function unreadable(matched: string[], { workspace }: InputFlags): string[] {
   const root = findWorkspace(workspace);
   const outside = matched.find((path) => relative(root, path).split(sep)[0] === "..");
   if (outside === undefined) return [];

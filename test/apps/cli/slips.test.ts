@@ -29,6 +29,7 @@ test.each([
   ["../b/*.js", "{{path}}", "read", /outside the workspace.*--workspace/],
   ["*.js", "{{path}}", "none", /a child can't open its file/],
   ["../b/*.js", "{{content}}", "none", /^(?!.*Warning)/s],
+  ["*.js", "{{Content}}", "none", /^(?!.*Warning)/s],
   ["*.js", "{{path}}", "read", /^(?!.*Warning)/s],
 ])("--each %s with %s and the tools %s warns only if the file can't be read", async (each, goal, tools, expected) => {
   const cwd = join(folder({ "a/x.js": "1", "b/y.js": "2" }), "a");

@@ -34,10 +34,10 @@ export async function run(path: string | undefined, flags: RunFlags): Promise<vo
     [path, flags.context, flags.outputSchema].flatMap((each) => each ?? []),
   );
   if (flags.stream) return (await import("./stream.js")).stream(path, flags);
-  const { tasks, matched, inputs, warnings } = await readTasks(path, flags);
+  const { tasks, matched, givesOnlyPaths, inputs, warnings } = await readTasks(path, flags);
   checkOut(flags, matched);
   warnings.forEach(warn);
-  if (flags.each && flags.toolsets?.length === 0 && !/\{\{\s*content\s*\}\}/.test(flags.goal ?? "")) {
+  if (givesOnlyPaths && flags.toolsets?.length === 0) {
     warn("With --toolsets none, a child can't open its file. Put {{content}} in --goal, or leave out --toolsets.");
   }
   if (flags.dryRun) return (await import("./dry-run.js")).dryRun(tasks, flags);

@@ -30,9 +30,10 @@ const MAX_CAUSE_CHARS = 500;
 export async function list(flags: ReportFlags & { limit: number }): Promise<void> {
   const { found, inputs } = await withRuns(flags.home, warn, (runs) => {
     const found = runs?.list(null, flags.limit + 1) ?? [];
-    return { found, inputs: found.map(({ delegation_id }) => runs?.get(delegation_id).record.plan.origin?.name) };
+    const shown = process.stdout.isTTY && !flags.json ? found : [];
+    return { found, inputs: shown.map(({ delegation_id }) => runs?.find(delegation_id)?.record.plan.origin?.name) };
   });
-  const showsInputs = process.stdout.isTTY && inputs.some((name) => name !== undefined);
+  const showsInputs = inputs.some((name) => name !== undefined);
   const all = found.slice(0, flags.limit);
   const rows = all.map(
     ({ delegation_id, status, counts, pending, tokens, cost_usd, created_at, session, workflow }, at) => [

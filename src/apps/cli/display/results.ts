@@ -115,13 +115,13 @@ function truncationLines(indexes: number[]): string[] {
   return [`${who} (prompt_truncated): ${truncationWarning()}`];
 }
 
-/** `whole` holds the indexes of the entries whose answer or error fitted in their row. */
 /** The column that `--each` gives a task. A long path keeps its end, which has the file's name. */
 function pathText(metadata: unknown): string {
   const path = isObject(metadata) && typeof metadata.path === "string" ? [...oneLine(metadata.path)] : [];
   return path.length > MAX_ID_COLUMNS ? `…${path.slice(1 - MAX_ID_COLUMNS).join("")}` : path.join("");
 }
 
+/** `whole` holds the indexes of the entries whose answer or error fitted in their row. */
 function table(entries: Entry[], width: number, withResults: boolean): { text: string; whole: Set<number> } {
   const used = (...some: Column[]): Column[] => some.filter(({ cell }) => entries.some((entry) => cell(entry) !== ""));
   const measured = used(CHECKS, EXIT_CODE, BRANCH, REUSED, ESCALATED);
