@@ -8,7 +8,8 @@ import {
 } from "../../protocol/child.js";
 import { messageOf } from "../../protocol/errors.js";
 import type { Secrets } from "../../protocol/secrets.js";
-import { type ChannelTask, Outbox, type ToThread, unpackReports } from "./messages.js";
+import { type ChannelTask, Outbox, type ToThread } from "./messages.js";
+import { unpackReports } from "./reports.js";
 
 /** An open channel keeps the process alive, so an empty one closes. The wait saves reopening it between children. */
 const LINGER_MS = 50;

@@ -1,5 +1,5 @@
 import type { MessagePort } from "node:worker_threads";
-import type { ChildCommand, ChildJob, ChildReport, ChildSetup } from "../../protocol/child.js";
+import type { ChildCommand, ChildJob, ChildSetup } from "../../protocol/child.js";
 
 // Everything that crosses a thread: plain data, in arrays, over one port. An outcome shares the port with the steps
 // before it, because piscina's own result is not ordered against them.
@@ -16,27 +16,6 @@ export type ToThread =
   | { type: "tell"; id: string; command: ChildCommand }
   | { type: "ping" }
   | { type: "close" };
-
-export type FromThread = [id: string, report: ChildReport | { type: "secret"; value: string }];
-
-/** JSON crosses faster than many small objects. Steps are JSON already, so they go beside it, unescaped. */
-export function packReports(batch: FromThread[]): string[] {
-  const texts: string[] = [];
-  for (const [, report] of batch) {
-    if (report.type !== "step") continue;
-    texts.push(report.json);
-    report.json = "";
-  }
-  texts.push(JSON.stringify(batch));
-  return texts;
-}
-
-export function unpackReports(texts: string[]): FromThread[] {
-  const batch: FromThread[] = JSON.parse(texts.at(-1) ?? "[]");
-  let at = 0;
-  for (const [, report] of batch) if (report.type === "step") report.json = texts[at++] ?? "";
-  return batch;
-}
 
 /** The host handles one message a turn of its event loop, so this bounds how long it is held up. */
 const MAX_BATCH = 400;

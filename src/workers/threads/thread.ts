@@ -8,7 +8,8 @@ import { messageOf } from "../../protocol/errors.js";
 import type { Decision } from "../../protocol/permit.js";
 import { Secrets } from "../../protocol/secrets.js";
 import { factsOf } from "../../protocol/transcript.js";
-import { type ChannelTask, type FromThread, Outbox, packReports, type ToThread } from "./messages.js";
+import { type ChannelTask, Outbox, type ToThread } from "./messages.js";
+import { type FromThread, packReports } from "./reports.js";
 
 interface Running {
   watchdog: Watchdog;
