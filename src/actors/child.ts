@@ -256,7 +256,7 @@ export class Child {
       key !== undefined &&
       this.#prepared &&
       basisOf(ending, work, this.#prepared.acceptance, this.#call.spec.record, this.record);
-    return basis ? { key, basis: this.#call.secrets.stringify({ ...basis, validated }) } : null;
+    return basis ? { key, basis: this.#call.secrets.stringify(Object.assign(basis, { validated })) } : null;
   }
 
   get #run(): Prepared {

@@ -48,7 +48,10 @@ async function askDeployment(run: ChildRun, at: number, turn: { queuedMs: number
   const retries = new Retries(agent.setup.settings.maxRetries, deployment.credentials.keys.length, !isLast);
   /** The output cap that the provider has said that one key's balance pays for. */
   let affordable: { key: number; tokens: number } | undefined;
-  let [delayMs, cutAt, capCuts, renewals] = [0, 0, 0, 0];
+  let delayMs = 0;
+  let cutAt = 0;
+  let capCuts = 0;
+  let renewals = 0;
   const { keys, command } = deployment.credentials;
   for (;;) {
     const printed = command ? await printedKey(run, command) : null;

@@ -54,8 +54,8 @@ export async function runChild(
   for (;;) {
     // An answer from a batch is to the conversation as it was, so no message may come before it.
     const takesMessages = !job.batch?.answer;
-    const [next] = takesMessages && conversation.openCalls().length === 0 ? conversation.pending : [];
-    if (next !== undefined) {
+    const next = conversation.pending[0];
+    if (next !== undefined && takesMessages && conversation.openCalls().length === 0) {
       conversation.add({ type: "user", kind: "continue", text: next }, null);
       continue;
     }

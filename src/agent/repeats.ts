@@ -48,7 +48,9 @@ export class Repeats {
     });
     if (round.some(({ history, text }) => this.#isNew(history, text))) {
       this.#stretch++;
-      [this.#repeats, this.told, this.#waiting] = [0, false, false];
+      this.#repeats = 0;
+      this.told = false;
+      this.#waiting = false;
     } else if (round.every(({ history, text }) => history?.results.get(text) === this.#stretch)) this.#repeats++;
 
     this.#writes += results.filter(({ effect }) => effect && "wrote" in effect).length;

@@ -9,8 +9,8 @@ import type { ToolCall, ToolStep } from "../protocol/transcript.js";
 import type { Agent } from "./agent.js";
 import type { ChildRun } from "./child-run.js";
 import { withImages } from "./shown-images.js";
+import { ChildToolContext } from "./tool-context.js";
 import type { Tool, ToolContext, ToolResult } from "./tools/tool.js";
-import { writeFileTool } from "./tools/write-file.js";
 
 const MAX_PARALLEL_CALLS = 8;
 const MAX_CALLS_PER_TURN = 128;
@@ -34,23 +34,9 @@ export function hasSideEffects(call: ToolCall, agent: Agent): boolean {
  * Returns early if the child is ended meanwhile.
  */
 export async function runTools(calls: ToolCall[], workspace: string, child: ChildRun): Promise<void> {
-  const { agent, conversation, watchdog, host } = child;
-  const { closedPaths, approves, tools } = agent.setup.settings;
-  const denials = approves ? await denialsOf(calls, child) : undefined;
-  const context: ToolContext = {
-    workspace,
-    closedPaths,
-    redact: agent.secrets.redact,
-    async callHost(tool, args) {
-      const answer = await host.request({ kind: "run", tool, args });
-      if (answer.failed) throw new Error(answer.text);
-      return answer;
-    },
-    knownDigest: tools.includes(writeFileTool.name) ? (path) => conversation.versions.digestOf(path) : undefined,
-    get signal() {
-      return watchdog.signal;
-    },
-  };
+  const { agent, conversation, watchdog } = child;
+  const denials = agent.setup.settings.approves ? await denialsOf(calls, child) : undefined;
+  const context = new ChildToolContext(child, workspace);
   const attempt = async (call: ToolCall, position: number): Promise<ToolResult> => {
     if (position >= MAX_CALLS_PER_TURN) return failure(`Not run: make at most ${MAX_CALLS_PER_TURN} calls at once.`);
     return denials?.has(call) ? failure(`Not run. ${denials.get(call)}`) : runTool(call, agent, context);

@@ -74,12 +74,16 @@ export const chatCompletions: Wire = {
     const breakpoints = breakpointsOf(target, { system, tools }, quirks);
     const style = { by, quirks, ids: vendor.callIds, marked, breakpoints, show: resultShower(by, quirks) };
     const items: EncodeItems = (messages, isEnd) => {
-      const history = messages.flatMap<JsonObject>((message, at) => {
+      const history: JsonObject[] = [];
+      let previous: Message | undefined;
+      for (const message of messages) {
+        const parted = message.type === "user" && previous?.type === "results" && quirks.has("no_user_after_tool");
+        if (parted) history.push(ACKNOWLEDGEMENT);
         const encoded = encode(message, style);
-        const parted =
-          message.type === "user" && messages[at - 1]?.type === "results" && quirks.has("no_user_after_tool");
-        return parted ? [ACKNOWLEDGEMENT, encoded].flat() : encoded;
-      });
+        if (Array.isArray(encoded)) for (const item of encoded) history.push(item);
+        else history.push(encoded);
+        previous = message;
+      }
       // Writing to the cache costs extra, so a child's own part is marked only once it has shown that it takes turns.
       const newest = marked && isEnd && messages.length > 1 ? history.pop() : undefined;
       if (newest) history.push(withMark(newest));

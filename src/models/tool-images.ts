@@ -34,11 +34,13 @@ export function resultShower(by: string, quirks: Quirks): ShowResult {
 
 /** The results whose images go in a request. */
 export function resultsWithImages(messages: readonly Message[], show: ShowResult): ToolStep[] {
-  return messages.flatMap((message) =>
-    message.type === "results"
-      ? message.results.filter((result) => result.images && show(result).images.length > 0)
-      : [],
-  );
+  const found: ToolStep[] = [];
+  // Every request comes through here, and `flatMap` takes several times as long as a loop.
+  for (const message of messages) {
+    if (message.type !== "results") continue;
+    for (const result of message.results) if (result.images && show(result).images.length > 0) found.push(result);
+  }
+  return found;
 }
 
 /** What a failure says of images: that the model takes none, that one was at fault, or nothing. */

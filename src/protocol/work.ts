@@ -74,7 +74,9 @@ export function measureWork(steps: readonly Step[]): Work {
   };
   const requests: Record<"own" | "judge", Request[]> = { own: [], judge: [] };
   let judging = false;
-  for (const [at, step] of steps.entries()) {
+  let at = -1;
+  for (const step of steps) {
+    at++;
     judging = step.type === "judge" || (judging && !endsJudging(step));
     if (!judging) addOwnStep(work, step);
     if (step.type !== "reply" && step.type !== "failure") continue;
@@ -90,7 +92,9 @@ export function measureWork(steps: readonly Step[]): Work {
   }
   const all = requests.own.concat(requests.judge);
   const total = usageOf(all);
-  [work.requests, work.tokens, work.costUsd] = [total.api_calls, total.tokens, total.cost_usd];
+  work.requests = total.api_calls;
+  work.tokens = total.tokens;
+  work.costUsd = total.cost_usd;
   for (const { costSource, cacheSavedUsd, tokens } of all) {
     if (cacheSavedUsd) work.cacheSavedUsd = (work.cacheSavedUsd ?? 0) + cacheSavedUsd;
     if (!costSource || work.costUsd === null || tokens.input + tokens.output === 0) continue;
@@ -161,7 +165,8 @@ function resultsAfter(steps: readonly Step[], reply: number): Map<string, ToolSt
 
 function usageOf(requests: readonly Request[]): Omit<ModelUse, "model"> {
   const tokens = noTokens();
-  let [cost, priced]: [number | null, boolean] = [null, true];
+  let cost: number | null = null;
+  let priced = true;
   for (const { tokens: used, costUsd } of requests) {
     addTokens(tokens, used);
     if (typeof costUsd === "number") cost = (cost ?? 0) + costUsd;

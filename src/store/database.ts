@@ -264,8 +264,13 @@ export class Database {
   #query<Row>(sql: string, json: keyof Row | undefined, read: (statement: Statement) => unknown[]): Row[] {
     try {
       const { statement, names } = this.#prepare(sql);
-      const typed = (row: unknown[]) =>
-        Object.fromEntries(names.map((name, at) => [name, name === json ? JSON.parse(String(row[at])) : row[at]]));
+      const typed = (row: unknown[]) => {
+        const fields: Record<string, unknown> = {};
+        names.forEach((name, at) => {
+          fields[name] = name === json ? JSON.parse(String(row[at])) : row[at];
+        });
+        return fields;
+      };
       return read(statement).map(listOf).map(typed) as Row[];
     } catch (error) {
       throw explain(this.path, error);

@@ -23,7 +23,8 @@ export function skillTool(skills: readonly Skill[]): Tool {
     run({ name, file_path, offset }, context) {
       const skill = skills.find((skill) => skill.name === name);
       if (!skill) throw new Error(`There is no such skill. Use ${skills.map((skill) => skill.name).join(", ")}.`);
-      const within = { ...context, workspace: skill.folder, closedPaths: [], knownDigest: undefined };
+      const { redact, callHost, signal } = context;
+      const within = { workspace: skill.folder, closedPaths: [], redact, callHost, signal };
       return readFileTool.run({ path: textOf(file_path) || "SKILL.md", offset }, within);
     },
   };

@@ -14,7 +14,7 @@ export interface ToolContext {
   callHost(tool: string, args: JsonObject): Promise<ToolResult>;
   /** The digest of a file as the child's model knows it, if it does. Set only for a child that can replace files. */
   knownDigest?: ((path: string) => string | undefined) | undefined;
-  /** Fires when the child is stopped or times out. */
+  /** Fires when the child is stopped or times out. It may be inherited, and a spread then leaves it out. */
   readonly signal: AbortSignal;
 }
 

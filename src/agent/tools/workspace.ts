@@ -30,9 +30,9 @@ export function confine(path: string, boundary: Boundary): string {
   return real;
 }
 
-/** A real path as tools name it: from the workspace, and `/`-separated. */
+/** A real path inside the workspace, as tools name it: from the workspace, and `/`-separated. */
 export function pathWithin(workspace: string, real: string): string {
-  return relative(workspace, real).replaceAll(sep, "/");
+  return real.slice(workspace.endsWith(sep) ? workspace.length : workspace.length + 1).replaceAll(sep, "/");
 }
 
 /** Whether tools may touch this real path. */
